@@ -2,19 +2,17 @@ using Headroom.Contracts.Protocol;
 
 namespace Headroom.Agent.Targets;
 
-/// <summary>A directory from the agent's own configuration, with the rules for taking space in it.</summary>
+/// <summary>A directory from the agent's own configuration.</summary>
 internal sealed class Target
 {
-    private const long LeastDefaultReserveBytes = 256 << 20;
-
-    private readonly AgentOptions _limits;
+    private readonly LoadSpace _space;
     private readonly ScratchFiles _files;
     private volatile Volume _volume;
 
     /// <exception cref="AgentException">The directory cannot be used.</exception>
     public Target(TargetOptions options, AgentOptions limits, ScratchFiles files)
     {
-        (Options, _limits, _files) = (options, limits, files);
+        (Options, _space, _files) = (options, new(options.Directory, limits), files);
         if (!Directory.Exists(options.Directory))
         {
             throw new AgentException($"{options.Directory}, given for '{options.Name}', {(Path.Exists(options.Directory) ? "is not a directory" : "does not exist")}.");
@@ -49,56 +47,12 @@ internal sealed class Target
 
     public ScratchFile CreateFile() => _files.Create(Options.Directory, _volume = Volume.Of(Options.Directory));
 
-    /// <summary>A full file, within the size cap and the free-space reserve.</summary>
-    /// <param name="progress">Is told the bytes written so far, and may throw to stop.</param>
-    public ScratchFile CreateLoadFile(long bytes, Action<long> progress)
-    {
-        if (bytes > _limits.MaxFileBytes)
-        {
-            throw new IOException($"this agent allows at most {Sizes.Format(_limits.MaxFileBytes)} (--max-file-size)");
-        }
-        var free = Volume.FreeBytes(Options.Directory);
-        var reserve = ReserveOf(free);
-        if (bytes > free - reserve)
-        {
-            throw new IOException($"{Sizes.Format(free)} is free, of which {Sizes.Format(reserve)} must stay free (--reserve)");
-        }
-        var file = CreateFile();
-        try
-        {
-            file.Fill(bytes, (written, next) =>
-            {
-                progress(written);
-                // Other agents, or production, may be filling the same volume.
-                if (Volume.FreeBytes(Options.Directory) - next < reserve)
-                {
-                    throw new IOException($"free space fell to the reserve of {Sizes.Format(reserve)} (--reserve) after {Sizes.Format(written)}");
-                }
-            });
-            return file;
-        }
-        catch
-        {
-            file.Dispose();
-            throw;
-        }
-    }
-
-    private long ReserveOf(long freeBytes) => _limits.ReserveBytes ?? Math.Max(freeBytes / 10, LeastDefaultReserveBytes);
+    /// <inheritdoc cref="LoadSpace.CreateFile"/>
+    public ScratchFile CreateLoadFile(long bytes, Action<long> progress) => _space.CreateFile(CreateFile, bytes, progress);
 
     private TargetStatus ReadStatus()
     {
         var status = new TargetStatus(Options.Name, Options.Probed, Options.TakesLoad, Wording.Label(Volume.Entity.Name), null, Wording.Label(Volume.Id));
-        if (!Options.TakesLoad) return status;
-        try
-        {
-            var free = Volume.FreeBytes(Options.Directory);
-            var (cap, reserve) = (_limits.MaxFileBytes, ReserveOf(free));
-            return status with { UsableBytes = Math.Clamp(free - reserve, 0, cap), FreeBytes = free, MaxFileBytes = cap, ReserveBytes = reserve };
-        }
-        catch (Exception error) when (Wording.IsFileError(error))
-        {
-            return status;
-        }
+        return Options.TakesLoad ? _space.AddTo(status) : status;
     }
 }
