@@ -46,6 +46,7 @@ internal static partial class Bodies
     {
         Notice.Resolved => $"Resolved: {notice.Title}",
         Notice.Firing => $"{notice.Severity}: {notice.Title}",
+        Notice.Updated => $"{notice.Severity}, updated: {notice.Title}",
         _ => notice.Title,
     };
 

@@ -11,6 +11,7 @@ internal sealed record Notice(
     IReadOnlyDictionary<string, string> Labels, JsonElement Data)
 {
     public const string Firing = "alert.firing";
+    public const string Updated = "alert.updated";
     public const string Acknowledged = "alert.acknowledged";
     public const string Resolved = "alert.resolved";
     public const string Test = "webhook.test";

@@ -38,6 +38,23 @@ public class BodyTests
     }
 
     [Fact]
+    public void An_update_adds_to_its_alert_and_opens_no_other()
+    {
+        var update = Firing with { Type = Notice.Updated, At = Firing.At.AddMinutes(1), Title = "Two volumes" };
+        Assert.All(Enum.GetValues<WebhookFormat>(), format => Assert.True(format.Carries(Notice.Updated)));
+
+        var page = Render(WebhookFormat.Pagerduty, update);
+        Assert.Equal(("trigger", $"{Firing.Key}"), (page.Text("event_action"), page.Text("dedup_key")));
+
+        var before = Render(WebhookFormat.Alertmanager, Firing).Items("alerts").Single();
+        var after = Render(WebhookFormat.Alertmanager, update).Items("alerts").Single();
+        string[] kept = ["status", "labels", "fingerprint", "startsAt"];
+        Assert.All(kept, field => Assert.True(JsonNode.DeepEquals(before[field], after[field]), field));
+
+        Assert.Equal("Critical, updated: Two volumes", Render(WebhookFormat.Slack, update).Text("text"));
+    }
+
+    [Fact]
     public void Any_text_stays_inside_each_formats_limits()
     {
         string[] units = ["a", "&", "\"", "😀", "é", "\u0001", "\n", "<"];
