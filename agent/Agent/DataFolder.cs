@@ -46,19 +46,25 @@ internal sealed class DataFolder : IDisposable
 
     /// <summary>Null if there is no such file.</summary>
     /// <exception cref="JsonException">The file is damaged.</exception>
-    public T? Read<T>(string name) where T : class =>
-        File.Exists(PathOf(name)) ? JsonSerializer.Deserialize<T>(File.ReadAllText(PathOf(name)), Json) : null;
+    public T? Read<T>(string name) where T : class => ReadFile<T>(PathOf(name));
 
     /// <summary>Replaces a file whole or not at all. Only its owner can read it.</summary>
-    public void Write<T>(string name, T content)
+    public void Write<T>(string name, T content) => WriteFile(PathOf(name), content);
+
+    /// <inheritdoc cref="Read"/>
+    public static T? ReadFile<T>(string path) where T : class =>
+        File.Exists(path) ? JsonSerializer.Deserialize<T>(File.ReadAllText(path), Json) : null;
+
+    /// <inheritdoc cref="Write"/>
+    public static void WriteFile<T>(string path, T content)
     {
-        var draft = PathOf(name + ".new");
+        var draft = path + ".new";
         using (var file = OpenPrivate(draft, FileMode.Create))
         {
             JsonSerializer.Serialize(file, content, Json);
             file.Flush(flushToDisk: true);
         }
-        File.Move(draft, PathOf(name), overwrite: true);
+        File.Move(draft, path, overwrite: true);
     }
 
     /// <summary>Adds a suffix to the names of those files that exist.</summary>

@@ -36,9 +36,9 @@ public sealed class NodeAgent(
     {
         using var folder = DataFolder.Open(options.DataDirectory);
         var files = new ScratchFiles(folder.PathOf("scratch"));
-        var targets = options.Targets.Select(target => new Target(target, options, files)).ToArray();
+        var targets = options.Targets.Select(target => new Target(target, options, files, time)).ToArray();
         var engine = LoadEngine.Choose(options.Engine);
-        files.RemoveLeftovers();
+        _ = files.RemoveLeftoversAsync();
         using var server = new ServerEndpoint(options.Server, options.Trust, options.OtherServers);
         try
         {
@@ -71,7 +71,8 @@ public sealed class NodeAgent(
         var instanceId = Guid.NewGuid();
         var topology = new TopologyWatch(known, queries, clock, time, log);
         var link = new ServerLink(server, identity, outbox, new(topology, known.Events, clock, folder, time), load, clock, Status, time, log);
-        await Concurrently.RunAsync([topology.RunAsync, MeasureAsync], stop);
+        var watches = targets.Select(target => Concurrently.OnOwnThread("target", token => target.Watch(log, token)));
+        await Concurrently.RunAsync([.. watches, topology.RunAsync, MeasureAsync], stop);
 
         async Task MeasureAsync(CancellationToken token)
         {
@@ -79,8 +80,7 @@ public sealed class NodeAgent(
             await topology.FirstReads.WaitAsync(FirstTopology, time, token).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
             // Before the node shows as online, so that all I/O from then on is counted.
             await sampler.TakeBaselineAsync();
-            await Concurrently.RunAsync(
-                [link.RunAsync, SampleAsync, .. targets.Select(target => Concurrently.OnOwnThread("target", target.Watch))], token);
+            await Concurrently.RunAsync([link.RunAsync, SampleAsync], token);
         }
 
         async Task SampleAsync(CancellationToken token)
@@ -97,13 +97,19 @@ public sealed class NodeAgent(
             return outbox.PostAsync(parcel, token);
         }
 
+        // That of a probed directory shows as its probe's failure.
+        string? TargetProblem() => targets
+            .Where(target => !target.Options.Probed)
+            .Select(target => target.Status.Problem)
+            .FirstOrDefault(problem => problem is not null);
+
         AgentStatus Status() => new(
             Version,
             Wording.Label($"{RuntimeInformation.OSDescription} ({RuntimeInformation.RuntimeIdentifier})"),
             clock.OffsetUs,
             backlog.Count,
             backlog.Dropped + outbox.Refused,
-            Wording.Reason(backlog.Problem ?? outbox.Problem ?? topology.Problem),
+            Wording.Reason(backlog.Problem ?? outbox.Problem ?? topology.Problem ?? TargetProblem()),
             [.. sampler.Statuses.Concat(topology.Statuses).Take(AgentLimits.StatusItems)],
             [.. backend.Targets.Take(AgentLimits.StatusItems)],
             load.Report,

@@ -50,6 +50,9 @@ public sealed record CollectorStatus(
 /// <param name="VolumeId">The same for all targets, on any agent, that draw on the same free space.</param>
 /// <param name="MaxFileBytes">The cap on one load file.</param>
 /// <param name="ReserveBytes">The free space that load files must leave.</param>
+/// <param name="FreeBytes">Of the volume, as far as the agent may use it. Null while there is a problem.</param>
+/// <param name="SizeBytes">Of the volume.</param>
+/// <param name="Problem">Why the directory cannot be used, such as that its volume is not mounted.</param>
 [MessagePackObject]
 public sealed record TargetStatus(
     [property: Key(0)] string Name,
@@ -60,7 +63,9 @@ public sealed record TargetStatus(
     [property: Key(5)] string? VolumeId = null,
     [property: Key(6)] long? FreeBytes = null,
     [property: Key(7)] long? MaxFileBytes = null,
-    [property: Key(8)] long? ReserveBytes = null);
+    [property: Key(8)] long? ReserveBytes = null,
+    [property: Key(9)] long? SizeBytes = null,
+    [property: Key(10)] string? Problem = null);
 
 /// <summary>The state that the server wants. Each answer renews the lease on the load that it names.</summary>
 /// <param name="Load">Null, or another run than the current one, stops the load and removes its files.</param>

@@ -41,6 +41,8 @@ internal sealed class Checkup(ICounterSource? counters, IReadOnlyList<ITopologyQ
 
     private static string TryTarget(Target target)
     {
+        target.Refresh();
+        if (target.Status.Problem is { } problem) throw new AgentException(problem);
         using var file = target.CreateFile();
         using var buffer = new AlignedBuffer(AlignedBuffer.Alignment);
         file.Fill(AlignedBuffer.Alignment, (_, _) => { });

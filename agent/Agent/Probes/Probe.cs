@@ -18,29 +18,42 @@ internal sealed class Probe(Target target, ServerClock clock, TimeProvider time)
         using var buffer = new AlignedBuffer(BlockBytes);
         while (true)
         {
+            ScratchFile? file = null;
             try
             {
                 Meter.Begin();
-                using var file = target.CreateFile();
+                file = target.CreateFile(out var volume);
                 file.Fill(FileBlocks * BlockBytes, (_, _) => stop.ThrowIfCancellationRequested());
-                Meter.FileIsReady();
-                KeepSchedule(file, buffer, stop);
+                Meter.EndWait();
+                KeepSchedule(file, volume, buffer, stop);
+                continue;
             }
             catch (Exception error) when (error is not OperationCanceledException)
             {
                 Meter.Fail($"Cannot probe {target.Options.Directory}: {Wording.Cause(error)}.");
             }
+            finally
+            {
+                // Closing frees the file's blocks, which waits for the storage too.
+                Meter.Begin();
+                file?.Dispose();
+                Meter.EndWait();
+            }
             Concurrently.Sleep(TimeSpan.FromSeconds(1), stop);
         }
     }
 
-    private void KeepSchedule(ScratchFile file, AlignedBuffer buffer, CancellationToken stop)
+    /// <summary>
+    /// Returns when the directory no longer leads to the file's volume. The open file would go on working on a volume
+    /// that was unmounted lazily, and keep it from being released.
+    /// </summary>
+    private void KeepSchedule(ScratchFile file, Volume volume, AlignedBuffer buffer, CancellationToken stop)
     {
         var nowUs = clock.NowUs;
         var schedule = new ProbeSchedule(nowUs / ServerClock.UsPerSecond + 1);
         Concurrently.Sleep(TimeSpan.FromMicroseconds(ServerClock.UsPerSecond - nowUs % ServerClock.UsPerSecond), stop);
-        Meter.StartCounting();
-        while (true)
+        Meter.StartCounting(volume);
+        while (target.LiesOn(volume))
         {
             Concurrently.Sleep(schedule.Wait(clock.NowUs), stop);
             var isWrite = schedule.IsWrite;

@@ -12,31 +12,40 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
     private static readonly TimeSpan Overdue = TimeSpan.FromMilliseconds(500);
 
     private readonly Lock _lock = new();
-    private readonly IoTally _tally = new(Probe.BlockBytes);
+    private IoTally _tally = new(Probe.BlockBytes);
+    private Volume? _volume;
     private long? _countingSince;
     private long? _waitingSince;
     private long _errors;
     private string? _failure;
 
+    // The longest wait since the last sample that ended with no I/O to show its length.
+    private TimeSpan _endedWait;
+
     public string Name { get; } = $"probe {target.Options.Name}";
 
     public IReadOnlyList<Layer> Layers { get; } = [Layer.Probe];
 
-    /// <summary>The probe is about to wait for the storage, with an I/O or in making its file.</summary>
+    /// <summary>The probe is about to wait for the storage, with an I/O or in making or closing its file.</summary>
     public void Begin()
     {
         lock (_lock) _waitingSince = time.GetTimestamp();
     }
 
-    public void FileIsReady()
+    /// <summary>The wait is over, and was not that of an I/O that completed.</summary>
+    public void EndWait()
     {
-        lock (_lock) _waitingSince = null;
+        lock (_lock)
+        {
+            _endedWait = LongestWait(time.GetTimestamp());
+            _waitingSince = null;
+        }
     }
 
     /// <summary>The schedule starts now.</summary>
-    public void StartCounting()
+    public void StartCounting(Volume volume)
     {
-        lock (_lock) _countingSince ??= time.GetTimestamp();
+        lock (_lock) CountFor(volume);
     }
 
     public void Complete(bool isWrite, TimeSpan latency)
@@ -48,13 +57,15 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
         }
     }
 
+    /// <summary>From now until an I/O completes, every sample has an error.</summary>
     public void Fail(string reason)
     {
         lock (_lock)
         {
+            CountFor(target.Volume);
+            EndWait();
             _errors++;
-            _countingSince ??= time.GetTimestamp();
-            (_waitingSince, _failure) = (null, reason);
+            _failure = reason;
         }
     }
 
@@ -63,18 +74,41 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
         lock (_lock)
         {
             var now = time.GetTimestamp();
-            var stall = time.GetElapsedTime(_waitingSince ?? now, now);
+            var stall = LongestWait(now);
             if (stall < Overdue) stall = TimeSpan.Zero;
             else _countingSince ??= _waitingSince;
 
+            var volume = _volume ?? target.Volume;
+            var interval = time.GetElapsedTime(_countingSince ?? now, now);
+            var isFailing = _failure is not null;
             var reading = Reading.Empty(Layer.Probe);
-            if (time.GetElapsedTime(_countingSince ?? now, now) is var interval && interval >= Sampler.ShortestFirstInterval)
+            if (interval >= Sampler.ShortestFirstInterval || (isFailing && interval > TimeSpan.Zero))
             {
-                reading = new(Layer.Probe, interval, [new(target.Volume.Entity, _tally.Take(stall, _errors))]);
-                (_countingSince, _errors) = (now, 0);
+                // The probe tries again about once a second, and a second between two attempts is not an idle one.
+                var errors = Math.Max(_errors, isFailing ? 1 : 0);
+                reading = new(Layer.Probe, interval, [new(volume.Entity, _tally.Take(stall, errors))]);
+                (_countingSince, _errors, _endedWait) = (now, 0, TimeSpan.Zero);
             }
-            var note = target.Volume.InMemory ? $"{target.Options.Directory} lies in memory, so its latency says nothing about any disk." : null;
-            return [reading with { State = _failure is null ? CollectorState.Ok : CollectorState.Failed, Reason = _failure ?? note }];
+            var note = volume.InMemory ? $"{target.Options.Directory} lies in memory, so its latency says nothing about any disk." : null;
+            return [reading with { State = isFailing ? CollectorState.Failed : CollectorState.Ok, Reason = _failure ?? note }];
         }
+    }
+
+    private TimeSpan LongestWait(long now)
+    {
+        var current = time.GetElapsedTime(_waitingSince ?? now, now);
+        return current > _endedWait ? current : _endedWait;
+    }
+
+    /// <summary>What was seen of one volume must not be told of the next, least of all that the folder was missing.</summary>
+    private void CountFor(Volume volume)
+    {
+        if (_volume is not null && _volume.Entity.Key != volume.Entity.Key)
+        {
+            _tally = new(Probe.BlockBytes);
+            (_countingSince, _errors, _failure, _endedWait) = (null, 0, null, TimeSpan.Zero);
+        }
+        _volume = volume;
+        _countingSince ??= time.GetTimestamp();
     }
 }

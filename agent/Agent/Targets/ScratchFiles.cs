@@ -58,10 +58,11 @@ internal sealed class ScratchFiles(string ledger)
         return new(handle, () => Remove(note));
     }
 
-    public void RemoveLeftovers()
+    /// <summary>Removes the files that are noted now, on a thread of its own, since their storage may hang.</summary>
+    public Task RemoveLeftoversAsync()
     {
-        if (!Directory.Exists(ledger)) return;
-        foreach (var note in Directory.GetFiles(ledger, Prefix + "*")) Remove(note);
+        var notes = Directory.Exists(ledger) ? Directory.GetFiles(ledger, Prefix + "*") : [];
+        return notes is [] ? Task.CompletedTask : Concurrently.StartThread("leftovers", () => Array.ForEach(notes, Remove));
     }
 
     private static void Remove(string note)

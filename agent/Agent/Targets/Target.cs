@@ -2,57 +2,128 @@ using Headroom.Contracts.Protocol;
 
 namespace Headroom.Agent.Targets;
 
-/// <summary>A directory from the agent's own configuration.</summary>
+/// <summary>A directory from the agent's own configuration. It may be missing, and come and go with its volume.</summary>
 internal sealed class Target
 {
+    private static readonly TimeSpan RefreshPause = TimeSpan.FromSeconds(1);
+    private static readonly TimeSpan LongestRefresh = TimeSpan.FromSeconds(5);
+
     private readonly LoadSpace _space;
     private readonly ScratchFiles _files;
-    private volatile Volume _volume;
+    private readonly VolumeFinder _finder;
+    private readonly TimeProvider _time;
+    private readonly Volume _standIn;
+    private volatile State _state;
 
-    /// <exception cref="AgentException">The directory cannot be used.</exception>
-    public Target(TargetOptions options, AgentOptions limits, ScratchFiles files)
+    /// <summary>Does not touch the directory, whose storage may hang.</summary>
+    public Target(TargetOptions options, AgentOptions agent, ScratchFiles files, TimeProvider? time = null)
     {
-        (Options, _space, _files) = (options, new(options.Directory, limits), files);
-        if (!Directory.Exists(options.Directory))
-        {
-            throw new AgentException($"{options.Directory}, given for '{options.Name}', {(Path.Exists(options.Directory) ? "is not a directory" : "does not exist")}.");
-        }
-        try
-        {
-            _volume = Volume.Of(options.Directory);
-        }
-        catch (Exception error) when (Wording.IsFileError(error))
-        {
-            throw new AgentException($"Cannot find the volume of {options.Directory}: {Wording.Cause(error)}.");
-        }
-        Status = ReadStatus();
+        Options = options;
+        _space = new(options.Directory, agent);
+        _files = files;
+        _finder = new(options.Directory, new(agent.DataDirectory, options.Directory), new("/"));
+        _time = time ?? TimeProvider.System;
+        _standIn = new(new(options.Directory, options.Directory));
+        _state = new(StatusWithoutSpace(null), _time.GetTimestamp());
     }
 
     public TargetOptions Options { get; }
 
-    /// <summary>As of the last file that was created.</summary>
-    public Volume Volume => _volume;
+    /// <summary>The volume that the directory is meant to lie on; one named for the directory until that is known.</summary>
+    public Volume Volume => _finder.Known ?? _standIn;
 
     /// <summary>Never waits for the storage; <see cref="Watch"/> keeps it fresh.</summary>
-    public TargetStatus Status { get; private set; }
-
-    public void Watch(CancellationToken stop)
+    public TargetStatus Status
     {
-        while (true)
+        get
         {
-            Concurrently.Sleep(TimeSpan.FromSeconds(1), stop);
-            Status = ReadStatus();
+            var state = _state;
+            var isStale = _time.GetElapsedTime(state.ReadAt) > RefreshPause + LongestRefresh;
+            return isStale ? StatusWithoutSpace("its storage does not answer") : state.Status;
         }
     }
 
-    public ScratchFile CreateFile() => _files.Create(Options.Directory, _volume = Volume.Of(Options.Directory));
+    /// <summary>Whether the directory still led to this mount when it was last looked at.</summary>
+    public bool LiesOn(Volume volume) => Volume == volume && _state.Status.Problem is null;
+
+    public void Watch(Action<string> log, CancellationToken stop)
+    {
+        var trouble = new Trouble(log);
+        while (true)
+        {
+            Refresh();
+            if (_state.Status.Problem is { } problem)
+            {
+                trouble.Report(problem);
+            }
+            else
+            {
+                _finder.Remember();
+                trouble.Clear($"{Options.Directory} is there now, on {Volume.Entity.Name}.");
+            }
+            Concurrently.Sleep(RefreshPause, stop);
+        }
+    }
+
+    /// <summary>Looks for the directory's volume and reads its space. May wait for the storage for ever.</summary>
+    public void Refresh()
+    {
+        try
+        {
+            Locate();
+        }
+        catch (Exception error) when (Wording.IsFileError(error))
+        {
+            _state = new(StatusWithoutSpace(Wording.Cause(error)), _time.GetTimestamp());
+        }
+    }
+
+    public ScratchFile CreateFile() => CreateFile(out _);
+
+    /// <param name="volume">What the file lies on.</param>
+    public ScratchFile CreateFile(out Volume volume)
+    {
+        volume = Locate();
+        var file = _files.Create(Options.Directory, volume);
+        try
+        {
+            // The open file holds its mount in place, so this finds an unmount that came between the two steps above.
+            return _finder.Find() == volume ? file : throw new IOException("its volume has just changed");
+        }
+        catch
+        {
+            file.Dispose();
+            throw;
+        }
+    }
 
     /// <inheritdoc cref="LoadSpace.CreateFile"/>
-    public ScratchFile CreateLoadFile(long bytes, Action<long> progress) => _space.CreateFile(CreateFile, bytes, progress);
-
-    private TargetStatus ReadStatus()
+    public ScratchFile CreateLoadFile(long bytes, Action<long> progress)
     {
-        var status = new TargetStatus(Options.Name, Options.Probed, Options.TakesLoad, Wording.Label(Volume.Entity.Name), null, Wording.Label(Volume.Id));
-        return Options.TakesLoad ? _space.AddTo(status) : status;
+        // Otherwise the space of the disk underneath a missing volume would be judged.
+        Locate();
+        return _space.CreateFile(CreateFile, bytes, progress);
     }
+
+    private Volume Locate()
+    {
+        var volume = _finder.Find();
+        var (freeBytes, sizeBytes) = Volume.SpaceOf(Options.Directory);
+        var status = StatusWithoutSpace(null) with { FreeBytes = freeBytes, SizeBytes = sizeBytes };
+        _state = new(Options.TakesLoad ? _space.AddTo(status) : status, _time.GetTimestamp());
+        return volume;
+    }
+
+    private TargetStatus StatusWithoutSpace(string? cause)
+    {
+        var known = _finder.Known;
+        return new(Options.Name, Options.Probed, Options.TakesLoad, Volume: null, UsableBytes: null)
+        {
+            Volume = known is null ? null : Wording.Label(known.Entity.Name),
+            VolumeId = known is null ? null : Wording.Label(known.Id),
+            Problem = cause is null ? null : Wording.Reason($"Cannot use {Options.Directory} for '{Options.Name}': {cause}."),
+        };
+    }
+
+    private sealed record State(TargetStatus Status, long ReadAt);
 }

@@ -6,19 +6,24 @@ namespace Headroom.Agent.Targets;
 /// <summary>DriveInfo knows only drive letters, and cluster volumes and shares have none.</summary>
 internal static partial class WindowsVolumes
 {
+    // Through a junction, the volume's path may be longer than the directory's own.
+    private const int JunctionAllowance = 260;
+
     public static Volume Find(string directory)
     {
-        if (directory is ['\\', '\\', not ('?' or '.'), ..]) return new(SmbShare.Of(directory));
-        var buffer = new char[directory.Length + 2];
+        if (directory is ['\\', '\\', not ('?' or '.'), ..]) return new(SmbShare.Of(directory)) { MountPoint = directory };
+        var buffer = new char[directory.Length + JunctionAllowance];
         if (!GetVolumePathNameW(directory, buffer, buffer.Length)) throw LastError();
         var root = TextOf(buffer).TrimEnd('\\');
         return root.StartsWith(@"\\", StringComparison.Ordinal)
-            ? new(SmbShare.Of(root))
-            : new(new(root.ToLowerInvariant(), root), ClusterWideId: FindCsvId(root + '\\'));
+            ? new(SmbShare.Of(root)) { MountPoint = root }
+            : new(new(root.ToLowerInvariant(), root), ClusterWideId: FindCsvId(root + '\\')) { MountPoint = root };
     }
 
-    public static long FreeBytes(string directory) =>
-        GetDiskFreeSpaceExW(directory.TrimEnd('\\') + '\\', out var available, out _, out _) ? available : throw LastError();
+    public static (long FreeBytes, long SizeBytes) SpaceOf(string directory) =>
+        GetDiskFreeSpaceExW(directory.TrimEnd('\\') + '\\', out var available, out var total, out _)
+            ? (available, total)
+            : throw LastError();
 
     // A cluster shared volume has the same GUID path on every node. So may the local disks of cloned guests.
     private static string? FindCsvId(string root)

@@ -41,14 +41,15 @@ public sealed class ProbeTests : IDisposable
     public void An_overdue_io_shows_as_a_growing_stall_until_it_completes()
     {
         var time = new FakeTimeProvider();
-        var meter = new ProbeMeter(_folder.Target(), time);
+        var target = _folder.Target();
+        var meter = new ProbeMeter(target, time);
         (long, long) StallMsAndWritesAfter(int milliseconds)
         {
             time.Advance(TimeSpan.FromMilliseconds(milliseconds));
             var sample = meter.Read()[0].Only();
             return (sample[IoColumn.StallNs] / 1_000_000, sample[IoColumn.Writes]);
         }
-        meter.StartCounting();
+        meter.StartCounting(target.Volume);
         Assert.Empty(meter.Read()[0].Rows);
         time.Advance(TimeSpan.FromMilliseconds(975));
         meter.Begin();
@@ -56,6 +57,30 @@ public sealed class ProbeTests : IDisposable
         Assert.Equal([(0, 0), (1_025, 0), (2_025, 0)], [StallMsAndWritesAfter(25), StallMsAndWritesAfter(1_000), StallMsAndWritesAfter(1_000)]);
         meter.Complete(isWrite: true, TimeSpan.FromSeconds(2));
         Assert.Equal((0, 1), StallMsAndWritesAfter(1_000));
+    }
+
+    [Fact]
+    public void A_probe_that_cannot_run_has_errors_in_every_second_and_keeps_the_stall_that_ended_in_one()
+    {
+        var time = new FakeTimeProvider();
+        var target = _folder.Target();
+        var meter = new ProbeMeter(target, time);
+        (long, long) StallMsAndErrorsAfter(int milliseconds)
+        {
+            time.Advance(TimeSpan.FromMilliseconds(milliseconds));
+            var sample = meter.Read()[0].Only();
+            return (sample[IoColumn.StallNs] / 1_000_000, sample[IoColumn.Errors]);
+        }
+        meter.StartCounting(target.Volume);
+        meter.Begin();
+        time.Advance(TimeSpan.FromMilliseconds(900));
+        meter.Fail("It timed out.");
+
+        Assert.Equal((900, 1), StallMsAndErrorsAfter(100));
+        Assert.Equal((0, 1), StallMsAndErrorsAfter(1_800));
+        Assert.Equal((0, 1), StallMsAndErrorsAfter(200));
+        meter.Complete(isWrite: false, TimeSpan.FromMilliseconds(1));
+        Assert.Equal((0, 0), StallMsAndErrorsAfter(1_000));
     }
 
     [Fact]
@@ -69,7 +94,7 @@ public sealed class ProbeTests : IDisposable
         var reading = Reading.Empty(Layer.Probe);
 
         await Eventually.True(() => (reading = probe.Meter.Read()[0]).Rows.Count > 0 && reading.Only()[IoColumn.Errors] > 0);
-        Assert.Equal((CollectorState.Failed, $"Cannot probe {_folder["target"]}: No such file or directory."), (reading.State, reading.Reason));
+        Assert.Equal((CollectorState.Failed, $"Cannot probe {_folder["target"]}: it does not exist."), (reading.State, reading.Reason));
         _folder.Folder("target");
         await Eventually.True(() => (reading = probe.Meter.Read()[0]).Rows.Count > 0 && reading.Only()[IoColumn.Reads] > 0);
         Assert.Equal(CollectorState.Ok, reading.State);

@@ -18,10 +18,15 @@ internal sealed class TempFolder : IDisposable
     }
 
     /// <summary>The folder "target", under the name "scratch".</summary>
-    public Target Target(long reserveBytes = 0, bool takesLoad = true) => new(
-        new("scratch", Folder("target"), Probed: true, takesLoad),
-        new(new("http://127.0.0.1"), "node1", Root) { ReserveBytes = reserveBytes, MaxFileBytes = 1L << 30 },
-        new(this["ledger"]));
+    public Target Target(long reserveBytes = 0, bool takesLoad = true)
+    {
+        var target = new Target(
+            new("scratch", Folder("target"), Probed: true, takesLoad),
+            new(new("http://127.0.0.1"), "node1", Root) { ReserveBytes = reserveBytes, MaxFileBytes = 1L << 30 },
+            new(this["ledger"]));
+        target.Refresh();
+        return target;
+    }
 
     /// <summary>The files in a folder that this process has open, even if they have lost their names.</summary>
     public int OpenFilesIn(string name) => new DirectoryInfo("/proc/self/fd").EnumerateFileSystemInfos()

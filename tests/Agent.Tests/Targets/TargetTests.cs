@@ -49,14 +49,14 @@ public sealed class TargetTests : IDisposable
     }
 
     [Fact]
-    public void Only_files_that_this_agent_noted_are_removed_after_a_crash()
+    public async Task Only_files_that_this_agent_noted_are_removed_after_a_crash()
     {
         _folder.Write("target/headroom-mine.tmp", "");
         _folder.Write("target/headroom-another-agents.tmp", "");
         using var abandoned = File.OpenHandle(_folder["target/headroom-mine.tmp"]);
         new ScratchFiles(_folder["ledger"]).Track(abandoned, _folder["target/headroom-mine.tmp"]);
 
-        new ScratchFiles(_folder["ledger"]).RemoveLeftovers();
+        await new ScratchFiles(_folder["ledger"]).RemoveLeftoversAsync();
         Assert.Equal([_folder["target/headroom-another-agents.tmp"]], Directory.GetFiles(_folder["target"]));
         Assert.Empty(Directory.GetFiles(_folder["ledger"]));
     }
@@ -81,6 +81,7 @@ public sealed class TargetTests : IDisposable
             "25 20 0:42 / /mnt/nfs rw - nfs4 filer:/export rw",
             "26 20 0:43 / /tmp rw - tmpfs tmpfs rw",
         ];
-        Assert.Equal(new(new(key, name, shared), InMemory: key == "/tmp"), MountTable.Find(mounts, path));
+        var volume = MountTable.Find(mounts, path);
+        Assert.Equal((new(key, name, shared), key == "/tmp"), (volume.Entity, volume.InMemory));
     }
 }

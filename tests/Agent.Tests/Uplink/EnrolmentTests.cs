@@ -124,14 +124,6 @@ public sealed class EnrolmentTests : IAsyncLifetime
         Assert.StartsWith("Another agent is using the data folder", await RunningAgent.FailureOf(Options));
     }
 
-    [Fact]
-    public async Task A_missing_directory_is_fatal_before_anything_is_enrolled()
-    {
-        var failure = await RunningAgent.FailureOf(Options with { Targets = [new("fast", _folder["nowhere"], Probed: true, TakesLoad: true)] });
-        Assert.Equal($"{_folder["nowhere"]}, given for 'fast', does not exist.", failure);
-        Assert.Empty(_server.Enrolments);
-    }
-
     private static async Task ConnectOnce(AgentOptions options)
     {
         await using var agent = new RunningAgent(options);
