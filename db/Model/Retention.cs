@@ -1,3 +1,5 @@
+using Headroom.Db.Time;
+
 namespace Headroom.Db.Model;
 
 /// <summary>How long history is kept. There is one row, which all servers follow.</summary>
@@ -29,6 +31,15 @@ public sealed record Retention
     public long MinutesFrom(DateTimeOffset now) => Math.Max(MinutesDroppedUntil, now.AddDays(-MinutesDays).ToUnixTimeSeconds());
 
     public long HoursFrom(DateTimeOffset now) => Math.Max(HoursDroppedUntil, now.AddDays(-HoursDays).ToUnixTimeSeconds());
+
+    /// <summary>Seconds before this Unix time may be deleted.</summary>
+    public long SecondsCutoff(ClockRecord seen) =>
+        Math.Max(SecondsDroppedUntil, seen.Cutoff(TimeSpan.FromDays(SecondsDays)));
+
+    public long MinutesCutoff(ClockRecord seen) =>
+        Math.Max(MinutesDroppedUntil, seen.Cutoff(TimeSpan.FromDays(MinutesDays)));
+
+    public long HoursCutoff(ClockRecord seen) => Math.Max(HoursDroppedUntil, seen.Cutoff(TimeSpan.FromDays(HoursDays)));
 }
 
 /// <summary>

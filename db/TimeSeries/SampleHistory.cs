@@ -1,11 +1,10 @@
 using System.Data;
 using Headroom.Contracts.Metrics;
-using Npgsql;
 
 namespace Headroom.Db.TimeSeries;
 
 /// <summary>Where every read of samples starts.</summary>
-public sealed class SampleHistory(NpgsqlDataSource source, Catalogues catalogues, TimeProvider clock)
+public sealed class SampleHistory(ConnectionPools pools, Catalogues catalogues, TimeProvider clock)
 {
     // Naming the inbox here also locks it, so no partition that the snapshot still sees rows in can be dropped.
     private static readonly string StateSql = $"""
@@ -17,7 +16,7 @@ public sealed class SampleHistory(NpgsqlDataSource source, Catalogues catalogues
     public async Task<Snapshot> OpenAsync(Guid clusterId, Layer layer, CancellationToken cancel)
     {
         var now = clock.GetUtcNow().ToUnixTimeSeconds();
-        var connection = await source.OpenConnectionAsync(cancel);
+        var connection = await pools.Current.OpenConnectionAsync(cancel);
         try
         {
             await connection.BeginTransactionAsync(IsolationLevel.RepeatableRead, cancel);

@@ -18,6 +18,8 @@ internal sealed class ApiException(int status, string message) : Exception(messa
 
     public static ApiException Unprocessable(string message) => new(StatusCodes.Status422UnprocessableEntity, message);
 
+    public static ApiException Busy(string message) => new(StatusCodes.Status429TooManyRequests, message);
+
     public static ApiException NeedsEncoding(string cause) =>
         new(StatusCodes.Status422UnprocessableEntity, $"{cause} Give its encoding, such as windows-1252, windows-1251 or utf-16.") { Needs = "encoding" };
 

@@ -25,6 +25,7 @@ internal static partial class Problems
         catch (Exception error) when (!context.Response.HasStarted)
         {
             var (status, detail) = Describe(error) ?? (500, "Headroom met an error of its own. The server's log has the details.");
+            if (status == 429) context.Response.Headers.TryAdd("Retry-After", "5");
             if (status == 500) app.Logger.Unexpected($"{context.Request.Method} {context.Request.Path}", error);
             await WriteAsync(context, status, detail, (error as ApiException)?.Needs);
         }

@@ -3,15 +3,11 @@ using Headroom.Contracts.Protocol;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Access;
 using Headroom.Server.Alerts;
-using Headroom.Server.Topology;
-using Npgsql;
 
 namespace Headroom.Server.Clusters;
 
 internal static class ClusterApi
 {
-    private const int DeleteAttempts = 5;
-
     private static readonly Layer[] HeadlineLayers = [Layer.Csv, Layer.SmbServer];
 
     public static void MapClusters(this RouteGroupBuilder api)
@@ -62,39 +58,10 @@ internal static class ClusterApi
         return await ViewAsync(cluster, db, clock);
     }
 
-    private static async Task<NoContent> DeleteAsync(Guid id, HeadroomDb db, Audit audit, Housekeeper housekeeper)
+    private static async Task<NoContent> DeleteAsync(Guid id, ClusterDeletion deletion)
     {
-        await PastDeadlocksAsync(async () =>
-        {
-            db.ChangeTracker.Clear();
-            // These lock rows of their own and then the cluster's, and the cascade would do the reverse.
-            await using var change = await db.BeginExclusiveAsync(Evaluator.LockOf(id), TopologyIngest.LockOf(id), Compactor.LockOf(id));
-            var cluster = await db.ClusterAsync(id);
-            // Likewise, each frame locks its receipt and then its node.
-            await db.StreamReceipts.Where(receipt => db.Nodes.Any(node => node.Id == receipt.NodeId && node.ClusterId == id)).ExecuteDeleteAsync();
-            db.Clusters.Remove(cluster);
-            await audit.SaveAsync("cluster.delete", $"Deleted the cluster {cluster.Name} and its history.");
-            await change.CommitAsync();
-        });
-        await PastDeadlocksAsync(() => housekeeper.DeleteSamplesAsync(id, CancellationToken.None));
+        await deletion.DeleteAsync(id);
         return TypedResults.NoContent();
-    }
-
-    /// <summary>A new roster or a sweep can still meet a deletion, but not again and again.</summary>
-    private static async Task PastDeadlocksAsync(Func<Task> work)
-    {
-        for (var attempt = 1; ; attempt++)
-        {
-            try
-            {
-                await work();
-                return;
-            }
-            catch (Exception error) when (attempt < DeleteAttempts && error.GetBaseException() is PostgresException { SqlState: PostgresErrorCodes.DeadlockDetected })
-            {
-                // The other side has gone ahead.
-            }
-        }
     }
 
     private static async Task SetNameAsync(Cluster cluster, string wanted, HeadroomDb db)

@@ -1,5 +1,7 @@
+using Headroom.Db.Time;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Alerts;
+using Headroom.Server.Clusters;
 using Headroom.Server.Live;
 using Headroom.Server.Runs.Driving;
 using Headroom.Server.Webhooks;
@@ -9,25 +11,24 @@ namespace Headroom.Server.Hosting;
 /// <summary>The server's background work. Each chore repeats for ever, whatever became of its last round.</summary>
 internal sealed class Chores(
     Database database, Compactor compactor, Housekeeper housekeeper, RunDriver runs, LiveFeeds feeds, Evaluator rules, Dispatcher webhooks,
-    TimeProvider clock, ILogger<Chores> logger)
+    IServiceScopeFactory scopes, JobHealth health, SteadyClock clock, ILogger<Chores> logger)
     : BackgroundService
 {
-    // An outage fails every chore in every round, but is told once.
-    private static readonly TimeSpan SayAgainAfter = TimeSpan.FromMinutes(5);
+    private static readonly TimeSpan RetryAfter = TimeSpan.FromSeconds(30);
 
-    private readonly Lock _gate = new();
-    private readonly HashSet<string> _failing = [];
-    private DateTimeOffset _troubleSaidAt;
+    private bool _wasClockDoubted;
 
     protected override Task ExecuteAsync(CancellationToken stoppingToken) => Task.WhenAll(
         RepeatAsync("Compaction", TimeSpan.FromSeconds(2), compactor.SealAsync, stoppingToken),
-        RepeatAsync("Housekeeping", TimeSpan.FromMinutes(5), housekeeper.SweepAsync, stoppingToken, tracked: false),
+        RepeatAsync("Housekeeping", TimeSpan.FromMinutes(5), housekeeper.SweepAsync, stoppingToken),
+        RepeatAsync("Deleting clusters", TimeSpan.FromMinutes(1), ResumeDeletionsAsync, stoppingToken),
+        RepeatAsync("Keeping time", TimeSpan.FromSeconds(10), KeepTimeAsync, stoppingToken),
         RepeatAsync("Driving load jobs", TimeSpan.FromMilliseconds(400), runs.AdvanceAsync, stoppingToken),
         RepeatAsync("Evaluating rules", TimeSpan.FromMilliseconds(500), rules.EvaluateAsync, stoppingToken),
         RepeatAsync("Diagnosing clusters", TimeSpan.FromSeconds(10), rules.DiagnoseAsync, stoppingToken),
         RepeatAsync("Sending webhooks", TimeSpan.FromMilliseconds(250), webhooks.StartDueAsync, stoppingToken),
-        RepeatAsync("Clearing old alerts", TimeSpan.FromMinutes(10), rules.SweepAsync, stoppingToken, tracked: false),
-        RepeatAsync("Listening for frames", TimeSpan.FromSeconds(1), feeds.ListenAsync, stoppingToken, tracked: false),
+        RepeatAsync("Clearing old alerts", TimeSpan.FromMinutes(10), rules.SweepAsync, stoppingToken),
+        RepeatAsync("Listening for frames", TimeSpan.FromSeconds(1), ListenAsync, stoppingToken),
         RepeatAsync("Watching PostgreSQL", TimeSpan.FromSeconds(2), _ => RestartPostgresAsync(), stoppingToken));
 
     private async Task RestartPostgresAsync()
@@ -35,15 +36,47 @@ internal sealed class Chores(
         if (database.Owned is { } postgres && await postgres.EnsureRunningAsync()) logger.Trouble("The private PostgreSQL had stopped, and was started again.");
     }
 
-    /// <param name="tracked">Whether its rounds end often enough to tell when trouble is over.</param>
-    private async Task RepeatAsync(string name, TimeSpan pause, Func<CancellationToken, Task> round, CancellationToken stop, bool tracked = true)
+    private async Task ResumeDeletionsAsync(CancellationToken stop)
+    {
+        await using var scope = scopes.CreateAsyncScope();
+        await scope.ServiceProvider.GetRequiredService<ClusterDeletion>().ResumeAsync(stop);
+    }
+
+    private Task KeepTimeAsync(CancellationToken stop)
+    {
+        var error = clock.MachineError;
+        var isDoubted = error != TimeSpan.Zero;
+        if (isDoubted && !_wasClockDoubted)
+        {
+            logger.Trouble(
+                $"This machine's clock has jumped to {clock.GetUtcNow() + error:u}, so Headroom keeps its own time. "
+                + "Set the clock right, or accept it in Settings, Storage.");
+        }
+        _wasClockDoubted = isDoubted;
+        return clock.RecordAsync(stop);
+    }
+
+    private async Task ListenAsync(CancellationToken stop)
+    {
+        try
+        {
+            await feeds.ListenAsync(stop);
+        }
+        catch (Exception error) when (DatabaseTrouble.IsOutage(error))
+        {
+            // The other chores tell of it. This one's rounds never end well, so it could not tell when it is over.
+        }
+    }
+
+    private async Task RepeatAsync(string name, TimeSpan pause, Func<CancellationToken, Task> round, CancellationToken stop)
     {
         while (!stop.IsCancellationRequested)
         {
+            var wait = pause;
             try
             {
                 await round(stop);
-                Succeeded(name);
+                health.Succeeded(name);
             }
             catch (Exception) when (stop.IsCancellationRequested)
             {
@@ -51,34 +84,10 @@ internal sealed class Chores(
             }
             catch (Exception error)
             {
-                Failed(name, error, tracked);
+                health.Failed(name, error);
+                if (wait > RetryAfter) wait = RetryAfter;
             }
-            await Task.Delay(pause, clock, stop).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
+            await Task.Delay(wait, clock, stop).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
         }
-    }
-
-    private void Succeeded(string name)
-    {
-        lock (_gate)
-        {
-            if (!_failing.Remove(name) || _failing.Count > 0) return;
-            _troubleSaidAt = default;
-            logger.News("Working again.");
-        }
-    }
-
-    private void Failed(string name, Exception error, bool tracked)
-    {
-        var trouble = error is SetupException or IOException ? error.Message : DatabaseTrouble.Describe(error);
-        lock (_gate)
-        {
-            if (!tracked && trouble is not null) return;
-            // A cause of its own, such as why PostgreSQL does not start, is worth a line besides the outage.
-            var isNewCause = tracked && _failing.Add(name) && error is SetupException;
-            if (!isNewCause && clock.GetUtcNow() - _troubleSaidAt < SayAgainAfter) return;
-            _troubleSaidAt = clock.GetUtcNow();
-        }
-        if (trouble is null) logger.Unexpected(name, error);
-        else logger.Trouble(trouble);
     }
 }

@@ -5,9 +5,18 @@ using Npgsql;
 namespace Headroom.Server.Hosting;
 
 /// <summary>The configured database or the private one, running and at this version's schema.</summary>
-internal sealed class Database(NpgsqlDataSource source, PrivatePostgres? owned) : IAsyncDisposable
+internal sealed class Database(NpgsqlDataSource source, PrivatePostgres? owned, NpgsqlDataSource? forPeople = null)
+    : IAsyncDisposable
 {
+    private const double PeoplesShare = 0.4;
+
+    // A round of rules or of compaction holds several connections at once.
+    private const int LeastReserved = 12;
+    private const int LeastForPeople = 5;
+
     public NpgsqlDataSource Source => source;
+
+    public ConnectionPools Pools { get; } = new(source, forPeople ?? source);
 
     /// <summary>The private instance, if this process is the one that looks after it.</summary>
     public PrivatePostgres? Owned => owned;
@@ -52,7 +61,12 @@ internal sealed class Database(NpgsqlDataSource source, PrivatePostgres? owned) 
         // Otherwise a server whose machine dies keeps its locks, and the other server waiting, for two hours.
         if (settings.Database is not null) connection.Options ??= "-c tcp_keepalives_idle=5 -c tcp_keepalives_interval=2 -c tcp_keepalives_count=5 -c tcp_user_timeout=60000";
 
-        var database = new Database(new NpgsqlDataSourceBuilder(connection.ConnectionString).Build(), owned) { ConnectionString = connection.ConnectionString };
+        var peoplesSize = Math.Max(LeastForPeople, (int)(connection.MaxPoolSize * PeoplesShare));
+        var reservedSize = Math.Max(LeastReserved, connection.MaxPoolSize - peoplesSize);
+        var database = new Database(PoolOf(connection, reservedSize), owned, PoolOf(connection, peoplesSize))
+        {
+            ConnectionString = connection.ConnectionString,
+        };
         try
         {
             await using var db = database.NewContext();
@@ -78,6 +92,14 @@ internal sealed class Database(NpgsqlDataSource source, PrivatePostgres? owned) 
     public async ValueTask DisposeAsync()
     {
         await source.DisposeAsync();
+        if (forPeople is not null) await forPeople.DisposeAsync();
         if (owned is not null) await owned.DisposeAsync();
     }
+
+    private static NpgsqlDataSource PoolOf(NpgsqlConnectionStringBuilder connection, int size) => NpgsqlDataSource.Create(
+        new NpgsqlConnectionStringBuilder(connection.ConnectionString)
+        {
+            MinPoolSize = Math.Min(connection.MinPoolSize, size),
+            MaxPoolSize = size,
+        });
 }

@@ -1,4 +1,5 @@
 using Headroom.Contracts.Protocol;
+using Headroom.Db.Time;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Access;
 using Headroom.Server.Alerts;
@@ -49,6 +50,7 @@ internal static class ServerApp
         app.UseProblems();
         app.UseResponseCompression();
         app.UseDashboard(settings.WebRoot);
+        app.UsePeoplesConnections();
         app.UseRouting();
         app.UseAccess();
         MapRoutes(app);
@@ -78,8 +80,12 @@ internal static class ServerApp
 
     private static void AddServices(IServiceCollection services, Settings settings, Database database, TimeProvider clock)
     {
-        services.AddSingleton(settings).AddSingleton(database).AddSingleton(database.Source).AddSingleton(clock);
-        services.AddPooledDbContextFactory<HeadroomDb>(options => HeadroomDb.Configure(options, database.Source));
+        services.AddSingleton(settings).AddSingleton(database).AddSingleton(database.Source);
+        var steadyClock = new SteadyClock(clock, database.Source);
+        services.AddSingleton(steadyClock).AddSingleton<TimeProvider>(steadyClock).AddHostedService<ClockStart>();
+        services.AddSingleton(database.Pools).AddSingleton<IDbContextFactory<HeadroomDb>, ContextFactory>();
+        services.AddSingleton<Admission>().AddSingleton<ImportTurns>().AddSingleton<JobHealth>();
+        services.AddScoped<ClusterDeletion>();
         services.AddScoped(provider => provider.GetRequiredService<IDbContextFactory<HeadroomDb>>().CreateDbContext());
         services.AddSingleton<Partitions>().AddSingleton<Rosters>().AddSingleton<Inbox>().AddSingleton<Compactor>().AddSingleton<Housekeeper>();
         services.AddSingleton<SeriesQueries>().AddSingleton<LiveFeeds>().AddRuns().AddHostedService<Chores>();
@@ -118,7 +124,7 @@ internal static class ServerApp
             return await command.ExecuteScalarAsync(cancel);
         }).AllowAnonymous().ExcludeFromDescription();
 
-        var api = app.MapGroup("/api/v1");
+        var api = app.MapGroup("/api/v1").InTurns();
         api.MapClusters();
         api.MapNodes();
         api.MapEnrolment();

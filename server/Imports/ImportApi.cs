@@ -2,6 +2,7 @@ using System.ComponentModel;
 using System.Text;
 using Headroom.Server.Access;
 using Headroom.Server.Clusters;
+using Headroom.Server.Hosting;
 using Headroom.Server.Imports.Benchmarks;
 using Headroom.Server.Logs;
 using Headroom.Server.Runs;
@@ -27,7 +28,8 @@ internal static class ImportApi
     {
         var imports = api.MapGroup("/clusters/{id}/imports").WithTags("Imports").Needs(Role.Operator);
         imports.MapPost("", ImportAsync).Accepts<Stream>("*/*").WithSummary("Import a file of benchmark results, or a Performance Monitor log")
-            .WithDescription("The body is the file, and its kind is told from its content. A problem that a parameter would mend names that parameter in needs.");
+            .WithDescription("The body is the file, and its kind is told from its content. A problem that a parameter would mend names that parameter in needs.")
+            .WithMetadata(new HasOwnTurns());
         imports.MapPost("/combine", CombineAsync).WithSummary("Replace imported runs with one: a sweep, or a fleet");
     }
 
@@ -41,14 +43,21 @@ internal static class ImportApi
         Guid id, [Description("The file's name, as a label.")] string? name,
         [Description("For times that the file gives without a zone: a name such as Europe/Berlin, or an offset such as -05:00.")] string? timeZone,
         [Description("For a file that is not Unicode, such as windows-1252.")] string? encoding,
-        HttpContext http, HeadroomDb db, LogImport logs, ResultImporter results, CancellationToken cancel)
+        HttpContext http, HeadroomDb db, LogImport logs, ResultImporter results, ImportTurns turns, Settings settings,
+        CancellationToken cancel)
     {
+        using var place = await turns.Uploads.TakeAsync(cancel);
         var cluster = await db.ClusterAsync(id);
         http.Features.GetRequiredFeature<IHttpMaxRequestBodySizeFeature>().MaxRequestBodySize = MaxFileBytes;
         try
         {
-            var upload = await Upload.OpenAsync(http.Request.Body, name, encoding, timeZone, cancel);
-            return LogImport.Recognises(upload) ? await logs.ImportAsync(cluster, upload, cancel) : await results.ImportAsync(cluster, upload, cancel);
+            await using var upload = await Upload.ReceiveAsync(
+                http.Request.Body, settings.DataFolder, name, encoding, timeZone, cancel);
+            var isLog = LogImport.Recognises(upload);
+            using var turn = await (isLog ? turns.Logs : turns.Results).TakeAsync(cancel);
+            return isLog
+                ? await logs.ImportAsync(cluster, upload, cancel)
+                : await results.ImportAsync(cluster, upload, cancel);
         }
         catch (Exception error) when (error.GetBaseException() is DecoderFallbackException)
         {

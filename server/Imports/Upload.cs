@@ -1,27 +1,45 @@
-using System.Buffers;
 using System.Globalization;
-using System.IO.Pipelines;
 using System.Text;
 
 namespace Headroom.Server.Imports;
 
-/// <summary>A file as it arrives. Only its opening is held; the rest is read as a stream, asynchronously and once.</summary>
+/// <summary>A file that has arrived. Only its opening is held in memory; the rest is read from disk.</summary>
 /// <param name="Name">The file's name, if the caller gave it.</param>
 /// <param name="Head">Its first bytes.</param>
 /// <param name="Opening">Those bytes as text, to tell the kind by. What does not decode is replaced.</param>
 /// <param name="Text">The whole file. Bytes that do not decode throw, and the route then asks for the encoding.</param>
 /// <param name="Zone">For times that the file gives without one.</param>
 internal sealed record Upload(string? Name, byte[] Head, string Opening, StreamReader Text, TimeZoneInfo? Zone)
+    : IAsyncDisposable
 {
     private const int HeadBytes = 64 << 10;
 
-    public static async Task<Upload> OpenAsync(Stream body, string? name, string? encoding, string? timeZone, CancellationToken cancel)
+    public long Bytes => Text.BaseStream.Length;
+
+    public static async Task<Upload> ReceiveAsync(
+        Stream body, string dataFolder, string? name, string? encoding, string? timeZone, CancellationToken cancel)
     {
         var (strict, zone) = (EncodingOf(encoding), ZoneOf(timeZone));
-        var pipe = PipeReader.Create(body, new(bufferSize: HeadBytes));
-        var seen = (await pipe.ReadAtLeastAsync(HeadBytes, cancel)).Buffer;
-        var head = seen.Slice(0, Math.Min(seen.Length, HeadBytes)).ToArray();
-        pipe.AdvanceTo(seen.Start);
+        var file = await UploadFile.ReceiveAsync(body, dataFolder, cancel);
+        try
+        {
+            return await OpenAsync(file, name, strict, zone, cancel);
+        }
+        catch
+        {
+            await file.DisposeAsync();
+            throw;
+        }
+    }
+
+    public ValueTask DisposeAsync() => Text.BaseStream.DisposeAsync();
+
+    private static async Task<Upload> OpenAsync(
+        Stream file, string? name, Encoding strict, TimeZoneInfo? zone, CancellationToken cancel)
+    {
+        var head = new byte[Math.Min(file.Length, HeadBytes)];
+        await file.ReadExactlyAsync(head, cancel);
+        file.Position = 0;
         if (head is []) throw ApiException.BadRequest("The file is empty. Send it as the body of the request.");
 
         var lenient = (Encoding)strict.Clone();
@@ -29,7 +47,7 @@ internal sealed record Upload(string? Name, byte[] Head, string Opening, StreamR
         using var opening = new StreamReader(new MemoryStream(head), lenient);
         return new(
             string.IsNullOrWhiteSpace(name) ? null : Prose.Shorten(name, Input.LabelLength), head, await opening.ReadToEndAsync(cancel),
-            new(pipe.AsStream(), strict, detectEncodingFromByteOrderMarks: true, HeadBytes), zone);
+            new(file, strict, detectEncodingFromByteOrderMarks: true, HeadBytes), zone);
     }
 
     private static Encoding EncodingOf(string? name)

@@ -10,7 +10,17 @@ public sealed record RetentionSettings(int SecondsDays, int MinutesDays, int Hou
 /// <summary>The history of all clusters, and how well the server keeps up.</summary>
 /// <param name="Bytes">On disk, with indexes and the inbox.</param>
 /// <param name="ForecastBytes">Once every resolution is full, at the recent rate and within the budget. Null until there is an hour of data.</param>
-public sealed record StorageView(RetentionSettings Retention, long Bytes, long? ForecastBytes, IReadOnlyList<TierView> Tiers, PipelineView Pipeline);
+/// <param name="Failures">The background jobs, such as compaction, whose last round failed on this server.</param>
+/// <param name="DoubtedClock">Null unless this server's machine has a clock that jumped, and is not believed.</param>
+public sealed record StorageView(
+    RetentionSettings Retention, long Bytes, long? ForecastBytes, IReadOnlyList<TierView> Tiers, PipelineView Pipeline,
+    IReadOnlyList<JobFailure> Failures, DoubtedClock? DoubtedClock);
+
+/// <param name="Since">When the first of the rounds in a row failed.</param>
+public sealed record JobFailure(string Job, string Message, DateTimeOffset Since);
+
+/// <param name="ServerTime">The time that the server goes by.</param>
+public sealed record DoubtedClock(DateTimeOffset MachineTime, DateTimeOffset ServerTime);
 
 /// <param name="Name">seconds, minutes or hours.</param>
 /// <param name="BytesPerDay">Over the newest two partitions.</param>

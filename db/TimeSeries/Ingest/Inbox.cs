@@ -1,12 +1,13 @@
 using Headroom.Contracts.Frames;
 using Headroom.Db.Model;
+using Headroom.Db.Time;
 using Npgsql;
 using NpgsqlTypes;
 
 namespace Headroom.Db.TimeSeries;
 
 /// <summary>Stores each frame exactly once. The receipt is given only after the commit.</summary>
-public sealed class Inbox(NpgsqlDataSource source, Rosters rosters, Partitions partitions, TimeProvider clock)
+public sealed class Inbox(NpgsqlDataSource source, Rosters rosters, Partitions partitions, SteadyClock clock)
 {
     public const int MaxSecondsAhead = 30;
 
@@ -36,7 +37,7 @@ public sealed class Inbox(NpgsqlDataSource source, Rosters rosters, Partitions p
         await using var transaction = await connection.BeginTransactionAsync(cancel);
         // The lock keeps the housekeeper from dropping the seconds around a frame that is on its way in.
         var alwaysKept = now.ToUnixTimeSeconds() - Retention.LeastSeconds;
-        var oldestSecond = batch.Frames.All(frame => frame.Second >= alwaysKept) ? alwaysKept : (await RetentionRow.ReadAsync(connection, "FOR SHARE", cancel)).SecondsFrom(now);
+        var oldestSecond = batch.Frames.All(frame => frame.Second >= alwaysKept) ? alwaysKept : (await RetentionRow.ReadAsync(connection, "FOR SHARE", cancel)).SecondsCutoff(clock.Seen());
         var frames = batch.Frames.Select(frame => CheckedFrame.From(frame, known, refusedRosters, oldestSecond, now)).ToList();
         await CommitAsync(transaction, node, [.. frames.Where(frame => frame.Rows.Count > 0).DistinctBy(frame => (frame.StreamId, frame.Sequence))], now, cancel);
         var refusals = frames.Select(frame => frame.Refusal).OfType<string>().ToList();

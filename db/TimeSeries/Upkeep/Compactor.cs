@@ -22,8 +22,10 @@ public sealed class Compactor(NpgsqlDataSource source, Partitions partitions, Ca
     /// <summary>Steps share this lock, so a transaction that is exclusive under its name meets none of them.</summary>
     public static string LockOf(Guid clusterId) => $"compaction {clusterId}";
 
+    /// <exception cref="StepsFailedException">Some steps failed. They are tried again in the next round.</exception>
     public async Task SealAsync(CancellationToken cancel)
     {
+        var round = new JobRound(cancel);
         await using var connection = await source.OpenConnectionAsync(cancel);
         var now = clock.GetUtcNow().ToUnixTimeSeconds();
         var minutes = await connection.ListAsync("""
@@ -31,20 +33,35 @@ public sealed class Compactor(NpgsqlDataSource source, Partitions partitions, Ca
             GROUP BY 1, 2, 3, 4 HAVING count(*) >= 60 OR greatest(max(arrived), min(second) / 60 * 60 + 60) <= $2 ORDER BY 4, 3
             """, [Resolution.Floor(now, Resolution.Minute), now - QuietSeconds],
             row => (Scope: new Scope(row.GetGuid(0), row.GetInt16(1)), Minute: new NodeMinute(row.GetGuid(2), row.GetInt64(3), row.GetInt64(4))), cancel);
-        await EnsurePartitionsAsync([SampleTable.Blocks], minutes.Select(one => one.Minute.Start), cancel);
         await RunAsync(minutes.GroupBy(one => one.Scope, one => one.Minute).SelectMany(scope =>
         {
             long bytes = 0;
-            return scope.GroupBy(minute => (bytes += minute.Bytes) / BatchBytes).Select(batch =>
-                new Step(scope.Key, $"seal {batch.First().NodeId} {batch.First().Start}", (own, catalogue) => SealAsync(own, catalogue, [.. batch], cancel)));
-        }), cancel);
-        foreach (var resolution in Resolution.OfRollups) await RollUpAsync(connection, resolution, now, cancel);
+            return scope.GroupBy(minute => (bytes += minute.Bytes) / BatchBytes)
+                .Select(batch => SealStep(scope.Key, [.. batch], cancel));
+        }), round, cancel);
+        foreach (var resolution in Resolution.OfRollups) await RollUpAsync(connection, resolution, now, round, cancel);
+        round.ThrowIfAnyFailed();
     }
 
     /// <summary>What is overdue: inbox rows and stale roll-ups of periods that ended a while ago.</summary>
     public static async Task<(long Frames, long Rollups)> BacklogAsync(NpgsqlConnection connection, DateTimeOffset now, CancellationToken cancel) => (await connection.ListAsync(
         "SELECT (SELECT count(*) FROM inbox WHERE second < $1), (SELECT count(DISTINCT (cluster_id, layer, resolution, start)) FROM stale_rollups WHERE start + resolution <= $1)",
         [Resolution.Floor(now.ToUnixTimeSeconds() - 2 * QuietSeconds, Resolution.Minute)], row => (row.GetInt64(0), row.GetInt64(1)), cancel)).Single();
+
+    private static Step SealStep(Scope scope, NodeMinute[] minutes, CancellationToken cancel) => new(
+        scope, $"seal {minutes[0].NodeId} {minutes[0].Start}",
+        Tables: [SampleTable.Blocks],
+        Starts: [.. minutes.Select(minute => minute.Start)],
+        Work: (connection, catalogue) => SealAsync(connection, catalogue, minutes, cancel),
+        Parts: minutes.Select(minute => SealStep(scope, [minute], cancel)));
+
+    private static Step RebuildStep(Scope scope, int resolution, long[] starts, CancellationToken cancel) => new(
+        scope, $"rebuild {resolution} {starts[0]}",
+        Tables: [SampleTable.RollupsOf(resolution), PlainFigures.TableOf(resolution)],
+        Starts: starts,
+        Work: (connection, catalogue) =>
+            RebuildAsync(connection, catalogue, new(starts[0], resolution, starts.Length), cancel),
+        Parts: starts.Select(start => RebuildStep(scope, resolution, [start], cancel)));
 
     private static async Task SealAsync(NpgsqlConnection connection, SeriesCatalogue catalogue, NodeMinute[] minutes, CancellationToken cancel)
     {
@@ -69,7 +86,7 @@ public sealed class Compactor(NpgsqlDataSource source, Partitions partitions, Ca
     }
 
     /// <summary>Rebuilds the stale periods that have ended and have nothing pending inside them.</summary>
-    private async Task RollUpAsync(NpgsqlConnection connection, int resolution, long now, CancellationToken cancel)
+    private async Task RollUpAsync(NpgsqlConnection connection, int resolution, long now, JobRound round, CancellationToken cancel)
     {
         var due = await connection.ListAsync("""
             WITH s AS MATERIALIZED (
@@ -79,13 +96,12 @@ public sealed class Compactor(NpgsqlDataSource source, Partitions partitions, Ca
                 GROUP BY 1, 2)
             SELECT cluster_id, layer, start, (SELECT count(*) FROM series WHERE cluster_id = s.cluster_id AND layer = s.layer) FROM s
             """, [resolution, now], row => (Scope: new Scope(row.GetGuid(0), row.GetInt16(1)), Starts: row.GetFieldValue<long[]>(2), Series: row.GetInt64(3)), cancel);
-        await EnsurePartitionsAsync([SampleTable.RollupsOf(resolution), PlainFigures.TableOf(resolution)], due.SelectMany(one => one.Starts), cancel);
         await RunAsync(
             from one in due
             from unbroken in one.Starts.Index().GroupBy(period => period.Item / resolution - period.Index, period => period.Item)
             from run in unbroken.Chunk((int)Math.Clamp(BatchCells / (one.Series + 1), 1, 60))
-            select new Step(one.Scope, $"rebuild {resolution} {run[0]}", (own, catalogue) => RebuildAsync(own, catalogue, new(run[0], resolution, run.Length), cancel)),
-            cancel);
+            select RebuildStep(one.Scope, resolution, run, cancel),
+            round, cancel);
     }
 
     private static async Task RebuildAsync(NpgsqlConnection connection, SeriesCatalogue catalogue, Buckets periods, CancellationToken cancel)
@@ -103,11 +119,33 @@ public sealed class Compactor(NpgsqlDataSource source, Partitions partitions, Ca
         "INSERT INTO stale_rollups (cluster_id, layer, resolution, start) SELECT $1, $2, $3, unnest($4)",
         [catalogue.ClusterId, catalogue.Layer.Id, resolution, seconds.Select(second => Resolution.Floor(second, resolution)).Distinct().ToArray()], cancel);
 
-    /// <summary>Gives each step a transaction. One that another server is at, or whose layer only a newer server knows, is left out.</summary>
-    private Task RunAsync(IEnumerable<Step> steps, CancellationToken cancel) => Parallel.ForEachAsync(
-        steps, new ParallelOptions { MaxDegreeOfParallelism = Workers, CancellationToken = cancel }, async (step, _) =>
+    private Task RunAsync(IEnumerable<Step> steps, JobRound round, CancellationToken cancel)
+    {
+        var options = new ParallelOptions { MaxDegreeOfParallelism = Workers, CancellationToken = cancel };
+        return Parallel.ForEachAsync(steps, options, async (step, _) => await RunAsync(step, round, cancel));
+    }
+
+    private Task RunAsync(Step step, JobRound round, CancellationToken cancel) => round.RunAsync($"{step}", async () =>
+    {
+        try
+        {
+            await CommitAsync(step, cancel);
+        }
+        catch (Exception error) when (step.Starts.Length > 1 && MayLieInOnePart(error))
+        {
+            // One damaged minute must not hold back those that share its batch.
+            foreach (var part in step.Parts) await RunAsync(part, round, cancel);
+        }
+    });
+
+    private static bool MayLieInOnePart(Exception error) =>
+        error is not (OperationCanceledException or NpgsqlException { IsTransient: true });
+
+    /// <summary>Gives a step a transaction. One that another server is at, or whose layer only a newer server knows, is left out.</summary>
+    private async Task CommitAsync(Step step, CancellationToken cancel)
     {
         if (Layer.Find(step.Scope.LayerId) is not { } layer) return;
+        await EnsurePartitionsAsync(step.Tables, step.Starts, cancel);
         await using var connection = await source.OpenConnectionAsync(cancel);
         // In one snapshot, every row that is taken has its series in the catalogue. Newer rows wait for the next round.
         await using var transaction = await connection.BeginTransactionAsync(IsolationLevel.RepeatableRead, cancel);
@@ -124,7 +162,7 @@ public sealed class Compactor(NpgsqlDataSource source, Partitions partitions, Ca
         {
             // Another server's step overlapped this one. What it left is still due in the next round.
         }
-    });
+    }
 
     private async Task EnsurePartitionsAsync(SampleTable?[] tables, IEnumerable<long> starts, CancellationToken cancel)
     {
@@ -134,7 +172,16 @@ public sealed class Compactor(NpgsqlDataSource source, Partitions partitions, Ca
         }
     }
 
-    private sealed record Step(Scope Scope, string Name, Func<NpgsqlConnection, SeriesCatalogue, Task> Work);
+    /// <param name="Tables">Those that it writes to, at the times in Starts.</param>
+    /// <param name="Parts">The same work, as a step for each of the starts.</param>
+    private sealed record Step(
+        Scope Scope, string Name, SampleTable?[] Tables, long[] Starts,
+        Func<NpgsqlConnection, SeriesCatalogue, Task> Work, IEnumerable<Step> Parts)
+    {
+        public override string ToString() =>
+            $"compact the layer {Layer.Find(Scope.LayerId)} of the cluster {Scope.ClusterId} "
+            + $"at {DateTimeOffset.FromUnixTimeSeconds(Starts[0]):u}";
+    }
 
     private readonly record struct Scope(Guid ClusterId, short LayerId);
 

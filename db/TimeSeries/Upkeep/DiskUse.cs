@@ -1,4 +1,5 @@
 using Headroom.Db.Model;
+using Headroom.Db.Time;
 using Npgsql;
 
 namespace Headroom.Db.TimeSeries;
@@ -38,11 +39,23 @@ public sealed record DiskUse(long InboxBytes, IReadOnlyList<PartitionSize> Secon
     /// Moves the marks of what is dropped past the partitions that are too old, and then past more of them, seconds first,
     /// until the rest fit the budget. A resolution never goes before the finer one that it is rebuilt from.
     /// </summary>
-    /// <param name="pendingFrom">The start of the oldest data that has yet to be sealed or rolled up.</param>
-    public Retention Trim(Retention retention, long pendingFrom, DateTimeOffset now)
+    public Retention Trim(Retention retention, ClockRecord seen)
     {
+        // Marks that lie ahead were set by a wrong clock, and would drop whatever arrives.
+        var today = Resolution.Floor(seen.SeenUntil, Resolution.Day);
+        long NotAhead(long mark) => mark > seen.SeenUntil ? today : mark;
+        var trimmed = retention with
+        {
+            SecondsDroppedUntil = NotAhead(retention.SecondsDroppedUntil),
+            MinutesDroppedUntil = NotAhead(retention.MinutesDroppedUntil),
+            HoursDroppedUntil = NotAhead(retention.HoursDroppedUntil),
+        };
+        var secondsCutoff = trimmed.SecondsCutoff(seen);
+        var minutesCutoff = trimmed.MinutesCutoff(seen);
+        var hoursCutoff = trimmed.HoursCutoff(seen);
+
         long Expired(IEnumerable<PartitionSize> partitions, long from) => partitions.Where(partition => partition.To <= from).Sum(partition => partition.Bytes);
-        var excess = Bytes - Expired(Seconds, retention.SecondsFrom(now)) - Expired(Minutes, retention.MinutesFrom(now)) - Expired(Hours, retention.HoursFrom(now))
+        var excess = Bytes - Expired(Seconds, secondsCutoff) - Expired(Minutes, minutesCutoff) - Expired(Hours, hoursCutoff)
             - (retention.BudgetBytes ?? long.MaxValue);
         long Drop(IEnumerable<PartitionSize> partitions, long droppedUntil, long keptFrom, long limit)
         {
@@ -54,12 +67,11 @@ public sealed record DiskUse(long InboxBytes, IReadOnlyList<PartitionSize> Secon
             return droppedUntil;
         }
 
-        var trimmed = retention with
-        {
-            SecondsDroppedUntil = Drop(Seconds, retention.SecondsDroppedUntil, retention.SecondsFrom(now), Math.Min(pendingFrom, now.ToUnixTimeSeconds() - Retention.LeastSeconds)),
-        };
-        trimmed.MinutesDroppedUntil = Drop(Minutes, retention.MinutesDroppedUntil, retention.MinutesFrom(now), Math.Min(pendingFrom, trimmed.SecondsFrom(now)));
-        trimmed.HoursDroppedUntil = Drop(Hours, retention.HoursDroppedUntil, retention.HoursFrom(now), Math.Min(pendingFrom, trimmed.MinutesFrom(now)));
+        var alwaysKept = seen.Cutoff(TimeSpan.FromSeconds(Retention.LeastSeconds));
+        trimmed.SecondsDroppedUntil = Drop(Seconds, trimmed.SecondsDroppedUntil, secondsCutoff, alwaysKept);
+        trimmed.MinutesDroppedUntil =
+            Drop(Minutes, trimmed.MinutesDroppedUntil, minutesCutoff, trimmed.SecondsCutoff(seen));
+        trimmed.HoursDroppedUntil = Drop(Hours, trimmed.HoursDroppedUntil, hoursCutoff, trimmed.MinutesCutoff(seen));
         return trimmed;
     }
 }

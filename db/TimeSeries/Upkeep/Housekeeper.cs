@@ -1,58 +1,78 @@
 using Headroom.Db.Model;
+using Headroom.Db.Time;
 using Npgsql;
 
 namespace Headroom.Db.TimeSeries;
 
 /// <summary>Removes what is past its retention, over the disk budget, or no longer has a cluster.</summary>
-public sealed class Housekeeper(NpgsqlDataSource source, Partitions partitions, TimeProvider clock)
+public sealed class Housekeeper(NpgsqlDataSource source, Partitions partitions, SteadyClock clock)
 {
+    /// <exception cref="StepsFailedException">Some of it could not be done.</exception>
     public async Task SweepAsync(CancellationToken cancel)
     {
-        var now = clock.GetUtcNow();
+        await clock.RecordAsync(cancel);
+        var seen = clock.Seen();
+        var round = new JobRound(cancel);
         await using var connection = await source.OpenConnectionAsync(cancel);
-        // Frames that were on their way in while their cluster was deleted.
-        await connection.ExecuteAsync("DELETE FROM inbox WHERE cluster_id NOT IN (SELECT id FROM clusters)", [], cancel);
-        await partitions.DropBeforeAsync(SampleTable.Inbox, now.ToUnixTimeSeconds() - 2 * Resolution.Minute, onlyIfEmpty: true, cancel);
+        await round.RunAsync("clear the inbox", () => ClearInboxAsync(connection, cancel));
+        await round.RunAsync("work out what to drop", () => TrimAsync(connection, seen, cancel));
 
-        var retention = await TrimAsync(connection, now, cancel);
-        await partitions.DropBeforeAsync(SampleTable.Blocks, retention.SecondsDroppedUntil, onlyIfEmpty: false, cancel);
-        foreach (var table in new[] { SampleTable.Minutes, SampleTable.MinuteFigures }) await partitions.DropBeforeAsync(table, retention.MinutesDroppedUntil, onlyIfEmpty: false, cancel);
-        foreach (var table in new[] { SampleTable.Hours, SampleTable.HourFigures }) await partitions.DropBeforeAsync(table, retention.HoursDroppedUntil, onlyIfEmpty: false, cancel);
+        var retention = await RetentionRow.ReadAsync(connection, "", cancel);
+        (SampleTable Table, long Until)[] dropped =
+        [
+            (SampleTable.Inbox, seen.Cutoff(TimeSpan.FromMinutes(2))),
+            (SampleTable.Blocks, retention.SecondsDroppedUntil),
+            (SampleTable.Minutes, retention.MinutesDroppedUntil),
+            (SampleTable.MinuteFigures, retention.MinutesDroppedUntil),
+            (SampleTable.Hours, retention.HoursDroppedUntil),
+            (SampleTable.HourFigures, retention.HoursDroppedUntil),
+        ];
+        foreach (var (table, until) in dropped) await partitions.DropBeforeAsync(table, until, round, cancel);
 
-        // By then a replay of the stream's frames is refused for its age.
-        await connection.ExecuteAsync("DELETE FROM stream_receipts WHERE last_frame_at < $1", [DateTimeOffset.FromUnixTimeSeconds(retention.SecondsDroppedUntil).AddDays(-1)], cancel);
-        await connection.ExecuteAsync("DELETE FROM events WHERE second < $1", [retention.HoursFrom(now)], cancel);
-        await connection.ExecuteAsync("""
-            DELETE FROM fact_versions old WHERE second < $1
-            AND EXISTS (SELECT FROM fact_versions newer WHERE newer.list_id = old.list_id AND newer.second > old.second AND newer.second < $1)
-            """, [retention.HoursFrom(now)], cancel);
-        await ForgetEntitiesAsync(connection, retention, now, cancel);
+        var hoursCutoff = retention.HoursCutoff(seen);
+        await round.RunAsync("delete old receipts", () => DeleteReceiptsAsync(connection, retention, cancel));
+        await round.RunAsync("delete old topology", () => DeleteTopologyAsync(connection, hoursCutoff, cancel));
+        await round.RunAsync("forget old entities", () => ForgetEntitiesAsync(connection, retention, seen, cancel));
+        round.ThrowIfAnyFailed();
     }
 
-    /// <summary>The sample tables have no foreign keys, so a cluster's deletion does not cascade to them.</summary>
-    public async Task DeleteSamplesAsync(Guid clusterId, CancellationToken cancel)
+    /// <summary>Of frames that were on their way in while their cluster was deleted.</summary>
+    private static Task<int> ClearInboxAsync(NpgsqlConnection connection, CancellationToken cancel) =>
+        connection.ExecuteAsync("DELETE FROM inbox WHERE cluster_id NOT IN (SELECT id FROM clusters)", [], cancel);
+
+    /// <summary>By then a replay of the stream's frames is refused for its age.</summary>
+    private static Task<int> DeleteReceiptsAsync(
+        NpgsqlConnection connection, Retention retention, CancellationToken cancel)
     {
-        await using var connection = await source.OpenConnectionAsync(cancel);
-        foreach (var name in SampleTable.NamesByCluster) await connection.ExecuteUntimedAsync($"DELETE FROM {name} WHERE cluster_id = $1", [clusterId], cancel);
+        var before = DateTimeOffset.FromUnixTimeSeconds(retention.SecondsDroppedUntil).AddDays(-1);
+        return connection.ExecuteAsync("DELETE FROM stream_receipts WHERE last_frame_at < $1", [before], cancel);
+    }
+
+    private static async Task DeleteTopologyAsync(NpgsqlConnection connection, long before, CancellationToken cancel)
+    {
+        await connection.ExecuteUntimedAsync("DELETE FROM events WHERE second < $1", [before], cancel);
+        await connection.ExecuteUntimedAsync("""
+            DELETE FROM fact_versions old WHERE second < $1 AND EXISTS (
+                SELECT FROM fact_versions newer
+                WHERE newer.list_id = old.list_id AND newer.second > old.second AND newer.second < $1)
+            """, [before], cancel);
     }
 
     /// <summary>Records what is to be dropped before it is, so that no late frame is taken for that time.</summary>
-    private static async Task<Retention> TrimAsync(NpgsqlConnection connection, DateTimeOffset now, CancellationToken cancel)
+    private static async Task TrimAsync(NpgsqlConnection connection, ClockRecord seen, CancellationToken cancel)
     {
         var use = await DiskUse.MeasureAsync(connection, cancel);
         await using var transaction = await connection.BeginTransactionAsync(cancel);
         var retention = await RetentionRow.ReadAsync(connection, "FOR UPDATE", cancel);
-        var pendingFrom = await connection.SingleAsync<long?>("SELECT least((SELECT min(second) FROM inbox), (SELECT min(start) FROM stale_rollups))", [], cancel);
-        var trimmed = use.Trim(retention, pendingFrom ?? long.MaxValue, now);
+        var trimmed = use.Trim(retention, seen);
         await connection.ExecuteAsync(
             "UPDATE retention SET seconds_dropped_until = $1, minutes_dropped_until = $2, hours_dropped_until = $3",
             [trimmed.SecondsDroppedUntil, trimmed.MinutesDroppedUntil, trimmed.HoursDroppedUntil], cancel);
         await transaction.CommitAsync(cancel);
-        return trimmed;
     }
 
     /// <summary>VMs come and go. Once the last roll-up of one has been dropped, nothing of it stays.</summary>
-    private static async Task ForgetEntitiesAsync(NpgsqlConnection connection, Retention retention, DateTimeOffset now, CancellationToken cancel)
+    private static async Task ForgetEntitiesAsync(NpgsqlConnection connection, Retention retention, ClockRecord seen, CancellationToken cancel)
     {
         await connection.ExecuteAsync("""
             WITH waiting AS MATERIALIZED (SELECT DISTINCT node_id, roster_id FROM inbox), unused AS (
@@ -61,7 +81,7 @@ public sealed class Housekeeper(NpgsqlDataSource source, Partitions partitions, 
             UPDATE series s SET used_at = greatest(s.used_at, last.used_at)
             FROM (SELECT node_id, layer, slot, max(used_at) AS used_at FROM unused, unnest(slots) slot GROUP BY 1, 2, 3) last
             WHERE (s.node_id, s.layer, s.slot) = (last.node_id, last.layer, last.slot)
-            """, [now - Rosters.KeptUnused], cancel);
+            """, [DateTimeOffset.FromUnixTimeSeconds(seen.Cutoff(Rosters.KeptUnused))], cancel);
 
         const string isGone = """
             s.used_at < $1 AND s.node_id IS NOT NULL AND s.entity_id IS NOT NULL

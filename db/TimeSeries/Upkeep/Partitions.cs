@@ -33,28 +33,63 @@ public sealed class Partitions(NpgsqlDataSource source)
         _known[name] = true;
     }
 
-    /// <summary>Drops the partitions that end before a second. One that is busy is left for the next call.</summary>
-    internal async Task DropBeforeAsync(SampleTable table, long second, bool onlyIfEmpty, CancellationToken cancel)
+    /// <summary>Drops the partitions that end before a second, except those that compaction still needs.</summary>
+    internal async Task DropBeforeAsync(SampleTable table, long second, JobRound round, CancellationToken cancel)
     {
         await using var connection = await source.OpenConnectionAsync(cancel);
-        foreach (var start in (await ListAsync(connection, table, cancel)).Where(start => start + table.PartitionSeconds <= second))
+        var starts = await ListAsync(connection, table, cancel);
+        var isBusy = false;
+        foreach (var start in starts.Where(start => start + table.PartitionSeconds <= second).Order())
         {
-            var name = $"{table.Name}_{start}";
-            try
-            {
-                await using var transaction = await connection.BeginTransactionAsync(cancel);
-                // While this waits for its lock, so does everyone behind it.
-                await connection.ExecuteAsync($"SET LOCAL lock_timeout = '200ms'; LOCK TABLE ONLY {table.Name}", [], cancel);
-                if (onlyIfEmpty && await connection.SingleAsync<bool>($"SELECT EXISTS (SELECT 1 FROM {name})", [], cancel)) continue;
-                await connection.ExecuteAsync($"DROP TABLE {name}", [], cancel);
-                await transaction.CommitAsync(cancel);
-                _known.TryRemove(name, out _);
-            }
-            catch (PostgresException error) when (error.SqlState is PostgresErrorCodes.LockNotAvailable or PostgresErrorCodes.UndefinedTable)
-            {
-                // Busy, or another server dropped it first.
-            }
+            await round.RunAsync(
+                $"drop the partition {table.Name}_{start}",
+                async () => isBusy = !await TryDropAsync(connection, table, start, cancel));
+            // Each try holds ingest up, and a backup keeps the table busy for long. The next call tries again.
+            if (isBusy) return;
         }
+    }
+
+    /// <returns>False if the table is busy.</returns>
+    private async Task<bool> TryDropAsync(
+        NpgsqlConnection connection, SampleTable table, long start, CancellationToken cancel)
+    {
+        var name = $"{table.Name}_{start}";
+        try
+        {
+            if (table != SampleTable.Inbox && await AwaitsCompactionAsync(connection, table, start, cancel)) return true;
+            await using var transaction = await connection.BeginTransactionAsync(cancel);
+            // While this waits for its lock, so does everyone behind it.
+            await connection.ExecuteAsync($"SET LOCAL lock_timeout = '200ms'; LOCK TABLE ONLY {table.Name}", [], cancel);
+            var hasFrames = table == SampleTable.Inbox
+                && await connection.SingleAsync<bool>($"SELECT EXISTS (SELECT 1 FROM {name})", [], cancel);
+            if (hasFrames) return true;
+            await connection.ExecuteAsync($"DROP TABLE {name}", [], cancel);
+            await transaction.CommitAsync(cancel);
+            _known.TryRemove(name, out _);
+            return true;
+        }
+        catch (PostgresException error) when (error.SqlState == PostgresErrorCodes.UndefinedTable)
+        {
+            // Another server dropped it first.
+            return true;
+        }
+        catch (PostgresException error) when (error.SqlState == PostgresErrorCodes.LockNotAvailable)
+        {
+            return false;
+        }
+    }
+
+    /// <summary>Whether it has rows of a cluster whose roll-ups of that time have yet to be built from them.</summary>
+    private static async Task<bool> AwaitsCompactionAsync(
+        NpgsqlConnection connection, SampleTable table, long start, CancellationToken cancel)
+    {
+        var pending = await connection.ListAsync("""
+            SELECT cluster_id FROM inbox WHERE second >= $1 AND second < $2
+            UNION SELECT cluster_id FROM stale_rollups WHERE start >= $1 AND start < $2
+            """, [start, start + table.PartitionSeconds], row => row.GetGuid(0), cancel);
+        if (pending is []) return false;
+        return await connection.SingleAsync<bool>(
+            $"SELECT EXISTS (SELECT 1 FROM {table.Name}_{start} WHERE cluster_id = ANY ($1))", [pending], cancel);
     }
 
     /// <summary>With its indexes and TOAST, oldest first.</summary>

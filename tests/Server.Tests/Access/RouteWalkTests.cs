@@ -126,6 +126,7 @@ public partial class RouteWalkTests(TestServer server) : IClassFixture<TestServe
         ["GET /metrics"] = Viewers,
         ["GET /storage"] = Viewers,
         ["PUT /storage/retention"] = Admins,
+        ["POST /storage/clock/accept"] = Admins,
         ["POST /hubs/agent/negotiate"] = "agent",
         ["POST /hubs/agent"] = "agent",
         ["POST /hubs/live/negotiate"] = Viewers,

@@ -1,5 +1,6 @@
 using System.Text.Json.Nodes;
 using Headroom.Db.Model;
+using Headroom.Db.Time;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Storage;
 using static Headroom.Server.Tests.Support.ScriptedAgent;
@@ -77,8 +78,8 @@ public class RetentionTests(TestServer server) : TwoAgentTests(server)
     {
         // Four days, the last of them under way: 100 bytes of seconds and 10 of minutes in each.
         PartitionSize[] Days(long bytes) => [.. Enumerable.Range(0, 4).Select(day => new PartitionSize(day * Day, (day + 1) * Day, bytes))];
-        var now = DateTimeOffset.FromUnixTimeSeconds(3 * Day + 7_200);
-        var trimmed = new DiskUse(0, Days(100), Days(10), []).Trim(new Retention { BudgetBytes = budget }, long.MaxValue, now);
+        var seen = new ClockRecord(3 * Day + 7_200, []);
+        var trimmed = new DiskUse(0, Days(100), Days(10), []).Trim(new Retention { BudgetBytes = budget }, seen);
         Assert.Equal((daysOfSeconds * Day, daysOfMinutes * Day), (trimmed.SecondsDroppedUntil, trimmed.MinutesDroppedUntil));
     }
 

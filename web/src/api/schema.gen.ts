@@ -4667,6 +4667,52 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/storage/clock/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take the time of this server's machine as right, though it jumped
+         * @description Least role: admin.
+         */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description No Content */
+                204: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content?: never;
+                };
+                /** @description A problem, whose detail names the cause. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/problem+json": components["schemas"]["ProblemDetails"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -5241,6 +5287,15 @@ export interface components {
             /** @description Log-spaced and without holes, from the fastest I/O to the slowest. */
             bins: components["schemas"]["LatencyBin"][];
         };
+        DoubtedClock: {
+            /** Format: date-time */
+            machineTime: string;
+            /**
+             * Format: date-time
+             * @description The time that the server goes by.
+             */
+            serverTime: string;
+        };
         DownloadView: {
             name: string;
             /** Format: int64 */
@@ -5543,6 +5598,15 @@ export interface components {
             token: string;
             /** Format: date-time */
             expiresAt: null | string;
+        };
+        JobFailure: {
+            job: string;
+            message: string;
+            /**
+             * Format: date-time
+             * @description When the first of the rounds in a row failed.
+             */
+            since: string;
         };
         /** @description Every timed I/O of a range: pooled, and as a heat map. */
         LatencyAnswer: {
@@ -7094,6 +7158,9 @@ export interface components {
             forecastBytes: null | number;
             tiers: components["schemas"]["TierView"][];
             pipeline: components["schemas"]["PipelineView"];
+            /** @description The background jobs, such as compaction, whose last round failed on this server. */
+            failures: components["schemas"]["JobFailure"][];
+            doubtedClock: null | components["schemas"]["DoubtedClock"];
         };
         /** Format: binary */
         Stream: string;
@@ -7188,7 +7255,10 @@ export interface components {
             usableBytes: null | number;
             /** @description The same for all targets, on any agent, that draw on the same free space. */
             volumeId?: null | string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Of the volume, as far as the agent may use it. Null while there is a problem.
+             */
             freeBytes?: null | number;
             /**
              * Format: int64
@@ -7200,6 +7270,13 @@ export interface components {
              * @description The free space that load files must leave.
              */
             reserveBytes?: null | number;
+            /**
+             * Format: int64
+             * @description Of the volume.
+             */
+            sizeBytes?: null | number;
+            /** @description Why the directory cannot be used, such as that its volume is not mounted. */
+            problem?: null | string;
         };
         TierView: {
             /** @description seconds, minutes or hours. */

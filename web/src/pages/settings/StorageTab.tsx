@@ -3,7 +3,7 @@ import { api, unwrap } from "../../api/client";
 import { useHasRole } from "../../api/queries";
 import type { components } from "../../api/schema.gen";
 import { capitalise, formatCount, formatQuantity, plural, UNKNOWN } from "../../format/quantity";
-import { formatDuration } from "../../format/time";
+import { formatDate, formatDuration, formatMoment } from "../../format/time";
 import { DialogButton } from "../../ui/Dialog";
 import { Input } from "../../ui/Fields";
 import { Panel } from "../../ui/Panel";
@@ -38,6 +38,12 @@ export function StorageTab() {
   const cut = rows.find(({ forecastDays, days }) => forecastDays != null && forecastDays < days * 0.99);
   return (
     <>
+      {data.failures.map((failure) => (
+        <Notice key={failure.job} tone="bad">
+          {failure.job} has been failing since {formatMoment(failure.since)}. {failure.message}
+        </Notice>
+      ))}
+      {data.doubtedClock && <ClockNotice clock={data.doubtedClock} canAccept={isAdmin} />}
       <Tiles storage={data} />
       {cut && (
         <Notice tone="warn">
@@ -82,6 +88,27 @@ export function StorageTab() {
         />
       </Panel>
     </>
+  );
+}
+
+function ClockNotice({ clock, canAccept }: { clock: NonNullable<Storage["doubtedClock"]>; canAccept: boolean }) {
+  const day = (time: string) => formatDate(Date.parse(time));
+  return (
+    <Notice tone="warn">
+      The clock of the server's machine has jumped to {day(clock.machineTime)}. Headroom keeps its own time, by which
+      today is {day(clock.serverTime)}, until that clock is set right.{" "}
+      {canAccept && (
+        <DialogButton
+          button={{ children: "Accept the machine's clock" }}
+          title="Accept the machine's clock"
+          submitLabel="Accept"
+          changes="storage"
+          onSubmit={() => unwrap(api.POST("/api/v1/storage/clock/accept"))}
+        >
+          <p>New data will be dated from {day(clock.machineTime)} on. Stored history keeps its dates.</p>
+        </DialogButton>
+      )}
+    </Notice>
   );
 }
 
