@@ -66,6 +66,8 @@ public sealed class HeadroomDb(DbContextOptions<HeadroomDb> options) : IdentityU
 
     public DbSet<Token> Tokens => Set<Token>();
 
+    public DbSet<Session> Sessions => Set<Session>();
+
     public DbSet<AuditEntry> AuditLog => Set<AuditEntry>();
 
     public DbSet<DataProtectionKey> DataProtectionKeys => Set<DataProtectionKey>();
@@ -118,6 +120,9 @@ public sealed class HeadroomDb(DbContextOptions<HeadroomDb> options) : IdentityU
         var token = builder.Entity<Token>();
         token.HasIndex(t => t.Hash).IsUnique();
         token.BelongsTo<Cluster>(nameof(Token.ClusterId)).BelongsTo<User>(nameof(Token.UserId));
+        token.BelongsTo<User>(nameof(Token.OwnerId));
+
+        builder.Entity<Session>().BelongsTo<User>(nameof(Session.UserId));
     }
 
     private static void MapClusters(ModelBuilder builder)

@@ -12,6 +12,16 @@ public sealed class User : IdentityUser<Guid>
     public DateTimeOffset CreatedAt { get; set; }
 }
 
+/// <summary>One sign-in of one browser. Signing out deletes the row.</summary>
+public sealed class Session
+{
+    public Guid Id { get; set; }
+
+    public required Guid UserId { get; set; }
+
+    public required DateTimeOffset ExpiresAt { get; set; }
+}
+
 public enum TokenKind { Api = 0, Enrolment = 1, PasswordLink = 2 }
 
 /// <summary>A secret that was shown once. Revoking it deletes the row.</summary>
@@ -34,6 +44,9 @@ public sealed class Token
 
     /// <summary>Of a password link.</summary>
     public Guid? UserId { get; set; }
+
+    /// <summary>The person who made it, in person or through other tokens. Null if the server's own settings did.</summary>
+    public Guid? OwnerId { get; set; }
 
     public string CreatedBy { get; set; } = "";
 

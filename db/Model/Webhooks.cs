@@ -29,6 +29,12 @@ public sealed class Webhook
     /// <summary>Nothing is sent before this: a server is sending now, or the receiver wants a pause.</summary>
     public DateTimeOffset NotBefore { get; set; }
 
+    /// <summary>Why a message was given up or answered with 410. The next to arrive clears it, once people are told.</summary>
+    public string? Failure { get; set; }
+
+    /// <summary>When people were told that its messages do not arrive; null while they do arrive.</summary>
+    public DateTimeOffset? FailingSince { get; set; }
+
     public DateTimeOffset CreatedAt { get; set; }
 }
 

@@ -22,6 +22,7 @@ internal static class AccessSetup
             .AddCookie(IdentityConstants.ApplicationScheme, cookie => ConfigureCookie(cookie, settings));
         services.AddAuthorization(Policies.Configure).AddSignInLimit();
         services.AddScoped<Audit>().AddScoped<Accounts>().AddScoped<Revocations>().AddScoped<ProviderAccounts>();
+        services.AddScoped<Sessions>().AddScoped<PasswordCheck>();
         if (settings.SingleSignOn is { } provider) services.AddSingleSignOn(provider);
     }
 
@@ -54,8 +55,6 @@ internal static class AccessSetup
             RequireNonAlphanumeric = false,
         };
         identity.User.AllowedUserNameCharacters = "";
-        identity.Lockout.MaxFailedAccessAttempts = 10;
-        identity.Lockout.DefaultLockoutTimeSpan = TimeSpan.FromMinutes(5);
     }
 
     private static void ConfigureCookie(CookieAuthenticationOptions cookie, Settings settings)
@@ -65,6 +64,9 @@ internal static class AccessSetup
         cookie.Cookie.Name = $"headroom-{(settings.PublicUrl ?? settings.Url).Port}";
         cookie.Cookie.SameSite = SameSiteMode.Lax;
         cookie.ExpireTimeSpan = TimeSpan.FromDays(14);
+        cookie.Events.OnSigningIn = context => SessionsOf(context.HttpContext).StartAsync(context);
+        cookie.Events.OnCheckSlidingExpiration = context => SessionsOf(context.HttpContext).ExtendAsync(context);
+        cookie.Events.OnSigningOut = context => SessionsOf(context.HttpContext).EndAsync(context.HttpContext.User);
         cookie.Events.OnValidatePrincipal = async context =>
         {
             if (!await context.HttpContext.RequestServices.GetRequiredService<Revocations>().StillHoldsAsync(context.Principal!)) context.RejectPrincipal();
@@ -77,6 +79,8 @@ internal static class AccessSetup
         };
         cookie.Events.OnRedirectToAccessDenied = context => Refuse(context.Response, StatusCodes.Status403Forbidden);
     }
+
+    private static Sessions SessionsOf(HttpContext http) => http.RequestServices.GetRequiredService<Sessions>();
 
     private static Task Refuse(HttpResponse response, int status)
     {

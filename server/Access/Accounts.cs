@@ -1,10 +1,11 @@
+using Headroom.Server.Hosting;
 using Microsoft.AspNetCore.Identity;
 using Microsoft.EntityFrameworkCore.Storage;
 
 namespace Headroom.Server.Access;
 
 /// <summary>People's accounts. Nobody is ever told a password: each person sets their own through a one-time link.</summary>
-internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit audit, TimeProvider clock)
+internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit audit, Settings settings, TimeProvider clock)
 {
     public const int MinPasswordLength = 10;
     public const int MaxPasswordLength = 256;
@@ -26,9 +27,11 @@ internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit aud
 
     public async Task<PasswordLinkView> IssueLinkAsync(User user)
     {
+        await using var change = await BeginAsync();
         await RefuseProvidersAsync(user, "A password would outlive their place there.");
         var link = await db.IssuePasswordLinkAsync(user, audit.Actor, clock.GetUtcNow());
         await audit.SaveAsync("user.password_link", $"Made a password link for {user.UserName}.");
+        await change.CommitAsync();
         return link;
     }
 
@@ -37,14 +40,27 @@ internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit aud
     {
         var admins = await LocalAdmins.OrderBy(user => user.CreatedAt).ToListAsync();
         if (admins.Any(admin => admin.PasswordHash is not null)) return null;
-        return admins.Count > 0 ? await IssueLinkAsync(admins[0]) : await InviteAsync(FirstAdmin, Role.Admin);
+        return admins.Count > 0 ? await IssueLinkAsync(admins[0]) : await InviteAsync(await FreeNameAsync(), Role.Admin);
+    }
+
+    public Task<bool> HasLocalAdminAsync() => LocalAdmins.AnyAsync();
+
+    public Task<bool> HasAdminWithPasswordAsync() => LocalAdmins.AnyAsync(admin => admin.PasswordHash != null);
+
+    /// <summary>Revokes a first admin's link that an earlier start may have left in a log.</summary>
+    public async Task RevokeFirstAdminLinkAsync()
+    {
+        if (await HasAdminWithPasswordAsync()) return;
+        await db.Tokens
+            .Where(token => token.CreatedBy == Audit.CommandLine && LocalAdmins.Any(admin => admin.Id == token.UserId))
+            .ExecuteDeleteAsync();
     }
 
     public async Task<User> RedeemLinkAsync(string secret, string password)
     {
         await using var change = await BeginAsync();
         var hash = Tokens.Hash(secret);
-        var link = await db.Tokens.Unexpired(clock.GetUtcNow()).SingleOrDefaultAsync(token => token.Kind == TokenKind.PasswordLink && token.Hash == hash)
+        var link = await db.TokensWithinOwnersRole().Unexpired(clock.GetUtcNow()).SingleOrDefaultAsync(token => token.Kind == TokenKind.PasswordLink && token.Hash == hash)
             ?? throw ApiException.Unauthorized("This link has been used, has expired or was replaced. Ask an admin for a new one, or run \"headroom reset-password\".");
         var user = await db.Users.SingleAsync(user => user.Id == link.UserId);
         CheckPassword(password);
@@ -77,7 +93,8 @@ internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit aud
         var earlier = user.Role;
         user.Role = role;
         await users.UpdateSecurityStampAsync(user);
-        await audit.SaveAsync("user.change_role", $"Changed {user.UserName} from {earlier.Name()} to {role.Name()}.");
+        var tokens = await db.LimitTokensAsync(user, role);
+        await audit.SaveAsync("user.change_role", $"Changed {user.UserName} from {earlier.Name()} to {role.Name()}.{tokens}");
         await change.CommitAsync();
         return user;
     }
@@ -87,8 +104,9 @@ internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit aud
         await using var change = await BeginAsync();
         var user = await FindAsync(id);
         await KeepAnAdminAsync(user);
+        var tokens = await db.LimitTokensAsync(user, role: null);
         db.Users.Remove(user);
-        await audit.SaveAsync("user.delete", $"Removed {user.UserName}.");
+        await audit.SaveAsync("user.delete", $"Removed {user.UserName}.{tokens}");
         await change.CommitAsync();
     }
 
@@ -107,8 +125,18 @@ internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit aud
         if (await db.UserLogins.AnyAsync(login => login.UserId == user.Id)) throw ApiException.Conflict($"{user.UserName} signs in through the single sign-on provider. {why}");
     }
 
+    /// <summary>Someone at the single sign-on provider may already have the first admin's usual name.</summary>
+    private async Task<string> FreeNameAsync()
+    {
+        var name = FirstAdmin;
+        for (var number = 2; await users.FindByNameAsync(name) is not null; number++) name = $"{FirstAdmin}{number}";
+        return name;
+    }
+
     private async Task KeepAnAdminAsync(User leaving)
     {
+        // With single sign-on there need be no local admin, and an account without a password is nobody's way back in.
+        if (settings.SingleSignOn is not null && leaving.PasswordHash is null) return;
         // The provider may be down, or take the role away, so its admins do not count.
         var others = await LocalAdmins.Where(user => user.Id != leaving.Id).ToListAsync();
         if (leaving.Role == Role.Admin && !others.Any(admin => admin.PasswordHash is not null || leaving.PasswordHash is null))

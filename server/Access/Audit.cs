@@ -4,12 +4,14 @@ namespace Headroom.Server.Access;
 internal sealed class Audit(HeadroomDb db, IHttpContextAccessor http, TimeProvider clock)
 {
     public const string Server = "headroom";
+    public const string CommandLine = "command line";
 
-    public string Actor => http.HttpContext?.User.Name() ?? "command line";
+    public string Actor => http.HttpContext?.User.Name() ?? CommandLine;
 
     /// <param name="actor">Who acted, where that is not the authenticated caller.</param>
     public Task SaveAsync(string action, string summary, string? actor = null)
     {
+        RecordOwnerOfNewTokens();
         db.AuditLog.Add(new()
         {
             At = clock.GetUtcNow(),
@@ -19,6 +21,13 @@ internal sealed class Audit(HeadroomDb db, IHttpContextAccessor http, TimeProvid
             Summary = summary,
         });
         return db.SaveChangesAsync();
+    }
+
+    // Every kind of token is saved through here, so none can be made without its owner.
+    private void RecordOwnerOfNewTokens()
+    {
+        var added = db.ChangeTracker.Entries<Token>().Where(entry => entry.State == EntityState.Added);
+        foreach (var entry in added.ToList()) entry.Entity.OwnerId = http.HttpContext?.User.PersonBehind();
     }
 }
 

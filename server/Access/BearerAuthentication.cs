@@ -45,7 +45,7 @@ internal sealed class BearerAuthentication(
     private async Task<AuthenticateResult> FindTokenAsync(byte[] hash)
     {
         var now = TimeProvider.GetUtcNow();
-        var found = db.Tokens.Where(token => token.Hash == hash && token.Kind != TokenKind.PasswordLink);
+        var found = db.TokensWithinOwnersRole().Where(token => token.Hash == hash && token.Kind != TokenKind.PasswordLink);
         var token = await found.AsNoTracking().SingleOrDefaultAsync(Context.RequestAborted);
         if (token is null) return AuthenticateResult.Fail("This token is not known here: it is mistyped, revoked, or from another server.");
         if (token.ExpiresAt <= now) return AuthenticateResult.Fail($"This token expired at {token.ExpiresAt:u}. An admin can make a new one in Settings.");
@@ -54,8 +54,14 @@ internal sealed class BearerAuthentication(
             await found.ExecuteUpdateAsync(set => set.SetProperty(t => t.LastUsedAt, now), Context.RequestAborted);
         }
         return token.Kind == TokenKind.Api
-            ? Success($"token {token.Name}", (Claims.RoleClaim, token.Role), (Claims.Token, token.Id))
+            ? Success($"token {token.Name}", ClaimsOf(token))
             : Success($"enrolment token of {token.CreatedBy}", (Claims.EnrolsInto, token.ClusterId!));
+    }
+
+    private static (string Type, object Value)[] ClaimsOf(Token apiToken)
+    {
+        (string, object)[] claims = [(Claims.RoleClaim, apiToken.Role), (Claims.Token, apiToken.Id)];
+        return apiToken.OwnerId is { } owner ? [.. claims, (Claims.TokenOwner, owner)] : claims;
     }
 
     private static AuthenticateResult Success(string name, params (string Type, object Value)[] claims) => AuthenticateResult.Success(new(

@@ -36,6 +36,8 @@ internal static class Claims
     public const string RoleClaim = "headroom/role";
     public const string Provider = "headroom/provider";
     public const string Token = "headroom/token";
+    public const string TokenOwner = "headroom/token-owner";
+    public const string Session = "headroom/session";
     public const string EnrolsInto = "headroom/enrols-into";
     public const string Node = "headroom/node";
     public const string Cluster = "headroom/cluster";
@@ -46,6 +48,9 @@ internal static class Claims
     public static string Name(this ClaimsPrincipal caller) => caller.Identity?.Name ?? "anonymous";
 
     public static Guid? UserId(this ClaimsPrincipal caller) => caller.Id(ClaimTypes.NameIdentifier);
+
+    /// <summary>The signed-in person, or the one who owns the API token.</summary>
+    public static Guid? PersonBehind(this ClaimsPrincipal caller) => caller.UserId() ?? caller.Id(TokenOwner);
 
     public static Guid? Id(this ClaimsPrincipal caller, string claim) => Guid.TryParse(caller.FindFirstValue(claim), out var id) ? id : null;
 

@@ -14,10 +14,11 @@ internal sealed class ProviderAccounts(HeadroomDb db, UserManager<User> users, A
         var user = await users.FindByLoginAsync(issuer, subject);
         var isNameTaken = await users.FindByNameAsync(name) is { } namesake && namesake.Id != user?.Id;
         var refusal = role is null ? "no-role" : user is null && isNameTaken ? "name-taken" : null;
+        var tokens = user is null ? "" : await db.LimitTokensAsync(user, role);
         if (refusal is not null)
         {
             if (user is not null) await users.UpdateSecurityStampAsync(user);
-            await audit.SaveAsync("session.refuse", $"Refused the single sign-on of {name}, {(role is null ? "who is in no group with a role" : "since another account has that name")}.", "anonymous");
+            await audit.SaveAsync("session.refuse", $"Refused the single sign-on of {name}, {(role is null ? "who is in no group with a role" : "since another account has that name")}.{tokens}", "anonymous");
         }
         else
         {
@@ -31,7 +32,7 @@ internal sealed class ProviderAccounts(HeadroomDb db, UserManager<User> users, A
                 (user.Role, user.UserName) = (role!.Value, isNameTaken ? user.UserName : name);
                 await users.UpdateSecurityStampAsync(user);
             }
-            await audit.SaveAsync("session.start", $"Signed in by single sign-on, as {user.Role.Name()}.", user.UserName);
+            await audit.SaveAsync("session.start", $"Signed in by single sign-on, as {user.Role.Name()}.{tokens}", user.UserName);
         }
         await change.CommitAsync();
         return (refusal is null ? user : null, refusal);

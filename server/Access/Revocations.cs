@@ -7,13 +7,18 @@ namespace Headroom.Server.Access;
 /// <summary>A cookie and an open connection both outlive the check that admitted them.</summary>
 internal sealed class Revocations(HeadroomDb db, IOptions<IdentityOptions> identity, TimeProvider clock)
 {
-    /// <summary>False once the person is removed, their role or password has changed, or the API token is gone.</summary>
+    /// <summary>False once the session has ended, its person's role or password has changed, or the API token is gone.</summary>
     public async Task<bool> StillHoldsAsync(ClaimsPrincipal caller)
     {
         if (caller.UserId() is { } userId)
         {
             var stamp = caller.FindFirstValue(identity.Value.ClaimsIdentity.SecurityStampClaimType);
-            return await db.Users.AnyAsync(user => user.Id == userId && user.SecurityStamp == stamp);
+            var sessionId = caller.Id(Claims.Session);
+            var now = clock.GetUtcNow();
+            return await db.Sessions.AnyAsync(session =>
+                session.Id == sessionId
+                && session.ExpiresAt >= now
+                && db.Users.Any(user => user.Id == userId && user.SecurityStamp == stamp));
         }
         return caller.Id(Claims.Token) is not { } tokenId || await db.Tokens.Unexpired(clock.GetUtcNow()).AnyAsync(token => token.Id == tokenId);
     }

@@ -18,22 +18,10 @@ internal static class SessionApi
         session.MapPut("/password", ChangePasswordAsync).Needs(Role.Viewer).Limited().WithSummary("Change your password, ending your other sessions");
     }
 
-    private static async Task<SessionView> SignInAsync(SignInRequest request, SignInManager<User> signIn, Audit audit)
+    private static async Task<SessionView> SignInAsync(
+        SignInRequest request, PasswordCheck passwords, SignInManager<User> signIn, Audit audit)
     {
-        var wrong = ApiException.Unauthorized("The name or the password is wrong.");
-        if (await signIn.UserManager.FindByNameAsync(Input.Label("userName", request.UserName)) is not { } user)
-        {
-            // Takes as long as a wrong password, so that the time does not tell which names exist.
-            signIn.UserManager.PasswordHasher.HashPassword(new(), request.Password);
-            throw wrong;
-        }
-        var wasLocked = await signIn.UserManager.IsLockedOutAsync(user);
-        var result = await signIn.CheckPasswordSignInAsync(user, request.Password, lockoutOnFailure: true);
-        if (!result.Succeeded)
-        {
-            if (!wasLocked) await audit.SaveAsync("session.refuse", $"Gave a wrong password for {user.UserName}.", "anonymous");
-            throw result.IsLockedOut ? new ApiException(429, "Too many wrong passwords. Try again in five minutes, or ask an admin for a password link.") : wrong;
-        }
+        var user = await passwords.VerifyAsync(Input.Label("userName", request.UserName), request.Password);
         await audit.SaveAsync("session.start", "Signed in.", user.UserName);
         return await StartAsync(user, signIn);
     }

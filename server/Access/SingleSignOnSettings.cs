@@ -1,3 +1,5 @@
+using Headroom.Server.Hosting;
+
 namespace Headroom.Server.Access;
 
 /// <summary>An OpenID Connect provider, and which of its groups have which role.</summary>
@@ -10,7 +12,7 @@ internal sealed record SingleSignOnSettings(Uri Authority, string ClientId, stri
         if (get("OIDC_AUTHORITY") is not { } text) return get("OIDC_CLIENT_ID") is null ? null : throw new SetupException("HEADROOM_OIDC_CLIENT_ID is set, but HEADROOM_OIDC_AUTHORITY is not.");
         if (!Uri.TryCreate(text, UriKind.Absolute, out var authority) || authority is not ({ Scheme: "https" } or { Scheme: "http", IsLoopback: true }))
         {
-            throw new SetupException($"HEADROOM_OIDC_AUTHORITY must look like https://login.example.com/realm, not {Input.Quote(text)}.");
+            throw new SetupException($"HEADROOM_OIDC_AUTHORITY must look like https://login.example.com/realm, not {Settings.QuoteUrl(text)}.");
         }
         // Semicolons, since a group may be named by a distinguished name.
         var roles = Enum.GetValues<Role>()

@@ -20,7 +20,7 @@ internal sealed class InstallCommand : Command
 
     private readonly Option<string> _root = new("--root") { HelpName = "DIR", Description = "On Linux, work under this folder instead of /, and start nothing." };
 
-    public InstallCommand() : base("install", "Install or upgrade the server as a service. It keeps the HEADROOM_ variables that are set now.")
+    public InstallCommand() : base("install", "Install or upgrade the server as a service. It keeps the HEADROOM_ variables that are set now, but no token.")
     {
         Add(_root);
         Uninstall.Add(_root);
@@ -36,25 +36,34 @@ internal sealed class InstallCommand : Command
             if (((string?)environment[name])?.Trim() is { Length: > 0 } value) saved[name] = Paths.Contains(name) ? Path.GetFullPath(value) : value;
             else saved.Remove(name);
         }
+        saved.Remove(SetupToken.Variable);
         return saved;
     }
 
     public async Task<int> InstallAsync(ParseResult given)
     {
         var installation = Installation.Of(Service, given.GetValue(_root));
-        var (values, state) = (Merge(SavedSettings.Read(installation.SettingsFile), Environment.GetEnvironmentVariables()), installation.Inside(installation.StateFolder));
+        var saved = SavedSettings.Read(installation.SettingsFile);
+        var token = SetupToken.From(
+            Environment.GetEnvironmentVariable(SetupToken.Variable), saved.GetValueOrDefault(SetupToken.Variable));
+        var (values, state) = (Merge(saved, Environment.GetEnvironmentVariables()), installation.Inside(installation.StateFolder));
         if (!values.TryAdd(Data, state) && values[Data] != state) throw new SetupException($"The service keeps its state in {state}. Unset {Data}, and mount another disk there if it needs one.");
-        var settings = Settings.From(values.GetValueOrDefault);
+        var settings = Settings.From(name => name == SetupToken.Variable ? token?.Secret : values.GetValueOrDefault(name));
         if (installation.IsLive && settings.CertificateSource is not null) ServerCertificate.Open(settings);
         if (installation.IsLive && !File.Exists(installation.SettingsFile)) ServeCommand.CheckAddress(settings.Url);
 
         await installation.InstallAsync(AppContext.BaseDirectory, SavedSettings.Format(values), new Dictionary<string, byte[]>(), _ => IsListeningAsync(settings.LocalUrl));
         Console.WriteLine($"Installed in {installation.ProgramFolder}. Its log: {installation.Log}");
-        if (!installation.IsLive) return 0;
+        if (!installation.IsLive)
+        {
+            if (token is not null) Console.WriteLine($"{SetupToken.Variable} is not saved, so the service will not accept it.");
+            return 0;
+        }
 
         settings = settings with { Certificate = ServerCertificate.Open(settings) };
         await using var database = await Database.OpenAsync(settings, share: true, CancellationToken.None);
         await using var app = ServerApp.Build(settings, database, TimeProvider.System);
+        if (token is not null) Console.WriteLine(await token.RegisterAsync(app.Services));
         Console.WriteLine(await ServeCommand.GreetAsync(app, settings, settings.LinkUrl));
         return 0;
     }

@@ -6,7 +6,8 @@ using Headroom.Server.Hosting;
 namespace Headroom.Server.Cli;
 
 /// <summary>Gives the programs that "headroom up" runs their clusters and enrolment tokens.</summary>
-internal sealed class LocalAgents(Settings settings, HeadroomDb db, Audit audit, TimeProvider clock)
+internal sealed class LocalAgents(
+    Settings settings, HeadroomDb db, Audit audit, TimeProvider clock, ILogger<LocalAgents> logger)
 {
     /// <summary>The simulator's scenarios, and the names of their clusters.</summary>
     public static readonly IReadOnlyDictionary<string, string> Scenarios = new Dictionary<string, string>
@@ -24,7 +25,8 @@ internal sealed class LocalAgents(Settings settings, HeadroomDb db, Audit audit,
     private string[] ServerFlags => ["--server", settings.LocalUrl.AbsoluteUri, settings.Certificate is { } own ? $"--fingerprint={own.Fingerprint}" : "--allow-http"];
 
     /// <summary>The agent for this machine, in the cluster "local".</summary>
-    public async Task<ChildProgram> AgentAsync(FileInfo program)
+    /// <returns>Null if an admin has revoked it.</returns>
+    public async Task<ChildProgram?> AgentAsync(FileInfo program)
     {
         const string title = "The agent for this machine";
         var data = Path.Combine(settings.DataFolder, "agent");
@@ -32,12 +34,17 @@ internal sealed class LocalAgents(Settings settings, HeadroomDb db, Audit audit,
         PrivateFiles.CreateFolder(scratch);
         string[] arguments = ["run", .. ServerFlags, "--data", data, "--probe", $"scratch={scratch}", "--target", $"scratch={scratch}"];
         var (known, host) = (await ClusterOfAsync(data), Environment.MachineName);
-        if (known is not null && await db.Nodes.AnyAsync(node => node.ClusterId == known.Id && node.CredentialHash != null && node.LastSeenAt != null && node.Name == host))
+        var enrolled = known is null
+            ? null
+            : await db.Nodes.AsNoTracking().FirstOrDefaultAsync(node => node.ClusterId == known.Id && node.Name == host);
+        if (enrolled is { CredentialHash: null })
         {
-            return new(title, program, arguments, null);
+            logger.Trouble($"{title} was revoked, so it is not started. To enrol it again, delete {data} and restart.");
+            return null;
         }
+        if (enrolled is { LastSeenAt: not null }) return new(title, program, arguments, null);
 
-        // New, revoked, or left from a deleted cluster: whatever credential the folder holds is of no use.
+        // New, never connected, or left from a deleted cluster: whatever credential the folder holds is of no use.
         var cluster = known ?? await db.Clusters.SingleOrDefaultAsync(one => one.Name == ClusterName) ?? await ClusterApi.AddAsync(ClusterName, simulated: false, db, audit, clock);
         await db.Nodes.Where(node => node.ClusterId == cluster.Id && node.Name == host).ExecuteUpdateAsync(set => set.SetProperty(node => node.CredentialHash, (byte[]?)null));
         await StartAfreshAsync(data, cluster);

@@ -2,6 +2,7 @@ using System.Net.Http.Headers;
 using System.Text.Json;
 using System.Text.Json.Serialization;
 using Headroom.Contracts.Protocol;
+using Headroom.Server.Hosting;
 using Microsoft.AspNetCore.Mvc;
 
 namespace Headroom.Server.Cli;
@@ -22,10 +23,12 @@ internal sealed class RestClient : IDisposable
     {
         if (!Uri.TryCreate(server?.Trim(), UriKind.Absolute, out var url) || url.Scheme is not ("http" or "https"))
         {
-            throw new SetupException($"The server must look like http://127.0.0.1:5080, not {Input.Quote(server)}.");
+            throw new SetupException($"The server must look like http://127.0.0.1:5080, not {Settings.QuoteUrl(server)}.");
         }
         if (string.IsNullOrWhiteSpace(token)) throw new SetupException("Set HEADROOM_TOKEN to an operator's API token. Tokens are made under Settings.");
         if (token.Trim().Any(character => character is <= ' ' or > '~')) throw new SetupException("The API token has a space or another character that no token has.");
+        // A password in the address is never sent, and messages and printed links would repeat it.
+        url = new UriBuilder(url) { UserName = "", Password = "" }.Uri;
         Root = url.Host is "0.0.0.0" or "[::]" ? new UriBuilder(url) { Host = "127.0.0.1" }.Uri : url;
         _http = new(new SocketsHttpHandler { AllowAutoRedirect = false, SslOptions = Trust().SslOptions() }) { BaseAddress = new(Root, "/api/v1/"), Timeout = Timeout.InfiniteTimeSpan };
         _http.DefaultRequestHeaders.Authorization = new AuthenticationHeaderValue("Bearer", token.Trim());

@@ -32,7 +32,7 @@ internal sealed class UpCommand : Command
         if (simulator is null && flags is [var flag, ..]) throw new SetupException($"{Input.Quote(flag)} is not a flag of headroom up; see --help.");
         var scenarios = simulator is null ? [] : given.GetValue(_scenarios)!.Distinct();
         return ServeCommand.RunAsync(
-            settings, [local => local.AgentAsync(agent), .. scenarios.Select<string, Func<LocalAgents, Task<ChildProgram>>>(scenario => local => local.SimulatorAsync(simulator!, scenario, flags))]);
+            settings, [local => local.AgentAsync(agent), .. scenarios.Select<string, Func<LocalAgents, Task<ChildProgram?>>>(scenario => async local => await local.SimulatorAsync(simulator!, scenario, flags))]);
 
         FileInfo? Program(Option<FileInfo> option, FileInfo? packaged) => (given.GetValue(option) ?? packaged) is { Exists: false } missing
             ? throw new SetupException($"There is no {option.Name.TrimStart('-')} at {missing.FullName}. Name it with {option.Name}.")

@@ -5,6 +5,9 @@ internal static class SavedSettings
 {
     public const string FileName = "settings.ini";
 
+    /// <summary>Whether this program is the copy that runs as a service.</summary>
+    public static bool IsInstalled => File.Exists(Path.Combine(AppContext.BaseDirectory, FileName));
+
     public static Dictionary<string, string?> Read(string file)
     {
         if (!File.Exists(file)) return [];

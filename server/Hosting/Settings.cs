@@ -65,16 +65,20 @@ internal sealed record Settings(string DataFolder, Uri Url, string? Database, st
         };
     }
 
+    /// <summary>An address for an error message, without the password that may come before its @.</summary>
+    public static string QuoteUrl(string? text) =>
+        Input.Quote(text?.LastIndexOf('@') is >= 0 and var at ? $"…{text[at..]}" : text);
+
     private static Uri ParsePublicUrl(string text) => Uri.TryCreate(text, UriKind.Absolute, out var url) && url is { Scheme: "http" or "https", PathAndQuery: "/", UserInfo: "" }
         ? url
-        : throw new SetupException($"HEADROOM_PUBLIC_URL must look like https://headroom.example.com, not {Input.Quote(text)}.");
+        : throw new SetupException($"HEADROOM_PUBLIC_URL must look like https://headroom.example.com, not {QuoteUrl(text)}.");
 
     private static Uri ParseUrl(string text)
     {
         var everywhere = text.Replace("//*", "//0.0.0.0", StringComparison.Ordinal).Replace("//+", "//0.0.0.0", StringComparison.Ordinal);
         if (!Uri.TryCreate(everywhere, UriKind.Absolute, out var url) || url is not { Scheme: "http" or "https", PathAndQuery: "/", UserInfo: "", Port: > 0 })
         {
-            throw new SetupException($"HEADROOM_URL must look like http://127.0.0.1:5080 or https://0.0.0.0:5080, not {Input.Quote(text)}.");
+            throw new SetupException($"HEADROOM_URL must look like http://127.0.0.1:5080 or https://0.0.0.0:5080, not {QuoteUrl(text)}.");
         }
         // Given any other name, Kestrel would quietly listen on every address.
         return url.Host == "localhost" || IPAddress.TryParse(url.Host, out _)

@@ -1,5 +1,7 @@
 using System.Net;
 using Headroom.Server.Access;
+using Headroom.Server.Cli;
+using Headroom.Server.Hosting;
 using Microsoft.AspNetCore.Builder;
 
 namespace Headroom.Server.Tests.Access;
@@ -38,6 +40,32 @@ public sealed class SingleSignOnTests(SingleSignOnTests.Site site) : IClassFixtu
         Assert.True((bool)(await browser.GetAsync("users")).Items().Single(user => user.Text("id") == id)["singleSignOn"]!);
         Server.Clock.Advance(TimeSpan.FromHours(2));
         Assert.False(await IsSignedInAsync(browser));
+    }
+
+    [Fact]
+    public async Task A_start_makes_no_local_admin_and_logs_no_link()
+    {
+        var greeting = await ServeCommand.GreetAsync(Server.App, Server.Get<Settings>(), Server.Url);
+        Assert.DoesNotContain("token=", greeting);
+        Assert.Equal(0, await Server.CountAsync("users WHERE user_name = 'admin'"));
+    }
+
+    [Fact]
+    public async Task A_persons_tokens_follow_their_groups_and_an_admin_of_the_provider_can_be_removed()
+    {
+        using var browser = new ApiClient(Server.Url, null);
+        await SignInAsync(browser, "sub=5&name=eve&group=admins");
+        var id = (await browser.GetAsync("session")).Text("userId");
+        var token = await browser.PostAsync("tokens", new { name = "hers", role = "admin" });
+        using var script = new ApiClient(Server.Url, token.Text("token"));
+
+        await SignInAsync(browser, "sub=5&name=eva&group=staff");
+        Assert.Equal("viewer", (await script.GetAsync("session")).Text("role"));
+        await SignInAsync(browser, "sub=5&name=eva&group=visitors");
+        Assert.False(await IsSignedInAsync(script));
+
+        await SignInAsync(browser, "sub=5&name=eva&group=admins");
+        await Server.Admin.DeleteAsync($"users/{id}");
     }
 
     [Fact]

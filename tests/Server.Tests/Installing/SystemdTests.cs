@@ -39,6 +39,14 @@ public sealed class SystemdTests : IDisposable
         Assert.True(Directory.Exists(state.FullName));
     }
 
+    [Fact]
+    public void The_admin_token_is_not_saved_and_one_saved_earlier_is_removed()
+    {
+        var given = new Dictionary<string, string> { ["HEADROOM_ADMIN_TOKEN"] = "given" };
+        Assert.Empty(InstallCommand.Merge([], given));
+        Assert.Empty(InstallCommand.Merge(new() { ["HEADROOM_ADMIN_TOKEN"] = "saved" }, new Dictionary<string, string>()));
+    }
+
     public void Dispose() => _temp.Dispose();
 
     private async Task InstallAsync(Installation installation, string version, Dictionary<string, string> environment)

@@ -1,0 +1,57 @@
+using Microsoft.AspNetCore.Identity;
+
+namespace Headroom.Server.Access;
+
+/// <summary>Checks a name and a password, and locks an account that is being guessed at.</summary>
+internal sealed class PasswordCheck(HeadroomDb db, UserManager<User> users, Audit audit, TimeProvider clock)
+{
+    private const int MaxAttempts = 10;
+
+    private static readonly TimeSpan Lockout = TimeSpan.FromMinutes(5);
+
+    /// <exception cref="ApiException">The name or the password is wrong, or the account is locked.</exception>
+    public async Task<User> VerifyAsync(string userName, string password)
+    {
+        if (await users.FindByNameAsync(userName) is not { } user)
+        {
+            // Takes as long as a wrong password, so that the time does not tell which names exist.
+            users.PasswordHasher.HashPassword(new(), password);
+            throw Wrong();
+        }
+
+        var attempt = await CountAttemptAsync(user.Id) ?? throw Locked();
+        if (!await users.CheckPasswordAsync(user, password))
+        {
+            await audit.SaveAsync("session.refuse", $"Gave a wrong password for {user.UserName}.", "anonymous");
+            throw attempt < MaxAttempts ? Wrong() : Locked();
+        }
+
+        await db.Users.Where(row => row.Id == user.Id).ExecuteUpdateAsync(set => set
+            .SetProperty(row => row.AccessFailedCount, 0)
+            .SetProperty(row => row.LockoutEnd, (DateTimeOffset?)null));
+        return user;
+    }
+
+    private static ApiException Wrong() => ApiException.Unauthorized("The name or the password is wrong.");
+
+    private static ApiException Locked() =>
+        new(429, "Too many wrong passwords. Try again in five minutes, or ask an admin for a password link.");
+
+    /// <summary>
+    /// Counts the attempt as wrong before it is checked, in one statement. Identity's own lockout counts afterwards,
+    /// which lets any number of guesses through that arrive together.
+    /// </summary>
+    /// <returns>The attempt's number, from 1; or null if the account is locked.</returns>
+    private async Task<int?> CountAttemptAsync(Guid userId)
+    {
+        var now = clock.GetUtcNow();
+        var attempts = await db.Database.SqlQuery<int?>($"""
+            UPDATE users SET
+                access_failed_count = access_failed_count % {MaxAttempts} + 1,
+                lockout_end = CASE WHEN access_failed_count + 1 = {MaxAttempts} THEN {now + Lockout} END
+            WHERE id = {userId} AND (lockout_end IS NULL OR lockout_end <= {now})
+            RETURNING access_failed_count AS "Value"
+            """).ToListAsync();
+        return attempts.SingleOrDefault();
+    }
+}
