@@ -34,6 +34,10 @@ internal static partial class Bodies
         _ => true,
     };
 
+    /// <summary>Whether the receiver keeps what it is told open until it is told of its end.</summary>
+    public static bool OpensIncidents(this WebhookFormat format) =>
+        format is WebhookFormat.Pagerduty or WebhookFormat.Alertmanager;
+
     /// <summary>Cuts to a length in UTF-8, and never inside a character.</summary>
     public static string Clip(string text, int maxBytes)
     {

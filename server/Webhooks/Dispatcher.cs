@@ -1,17 +1,24 @@
+using Npgsql;
+
 namespace Headroom.Server.Webhooks;
 
 /// <summary>Empties the outbox. Each webhook has a lane of its own, so a dead receiver delays no other.</summary>
-internal sealed class Dispatcher(IDbContextFactory<HeadroomDb> databases, Sender sender, TimeProvider clock)
+internal sealed class Dispatcher(
+    IDbContextFactory<HeadroomDb> databases, IServiceScopeFactory scopes, Sender sender, TimeProvider clock)
 {
     private const int AttemptsKept = 10;
 
     // A lease and not a lock, since a connection held for each hanging receiver would drain the pool.
     private static readonly TimeSpan Lease = Sender.Timeout + TimeSpan.FromSeconds(3);
 
+    private static readonly TimeSpan WatchEvery = TimeSpan.FromSeconds(10);
+
     private readonly Dictionary<Guid, Task> _lanes = [];
+    private Task _watching = Task.CompletedTask;
+    private long _watchedAt;
 
     /// <summary>Ends when the lanes that are under way have.</summary>
-    public Task Settled => Task.WhenAll(_lanes.Values);
+    public Task Settled => Task.WhenAll(_lanes.Values.Append(_watching));
 
     /// <summary>Starts a lane for each webhook that has something due, and does not wait for them.</summary>
     public async Task StartDueAsync(CancellationToken stop)
@@ -23,13 +30,63 @@ internal sealed class Dispatcher(IDbContextFactory<HeadroomDb> databases, Sender
         {
             if (!_lanes.ContainsKey(id)) _lanes[id] = DrainAsync(id, stop);
         }
-        await Task.WhenAll(ended.Select(lane => lane.Value));
+
+        var finished = ended.ConvertAll(lane => lane.Value);
+        if (_watching.IsCompleted && (ended.Count > 0 || clock.GetElapsedTime(_watchedAt) >= WatchEvery))
+        {
+            finished.Add(_watching);
+            _watchedAt = clock.GetTimestamp();
+            _watching = WatchAsync(stop);
+        }
+        await Task.WhenAll(finished);
     }
 
-    private static IQueryable<Delivery> Due(HeadroomDb db, DateTimeOffset now) => db.Deliveries.Where(delivery =>
-        delivery.State == DeliveryState.Pending && delivery.NextAttemptAt <= now && delivery.Webhook.Enabled && delivery.Webhook.NotBefore <= now
-        && !db.Deliveries.Any(earlier => earlier.AlertId != null && earlier.AlertId == delivery.AlertId && earlier.WebhookId == delivery.WebhookId
-            && earlier.State == DeliveryState.Pending && earlier.Id < delivery.Id));
+    private static IQueryable<Delivery> Due(HeadroomDb db, DateTimeOffset now)
+    {
+        // Nothing is ever put off for this long, so a later time was written by a clock that was wrong.
+        var never = now + 2 * RetryPolicy.LongestPause;
+        var pending = db.Deliveries.Where(delivery => delivery.State == DeliveryState.Pending);
+        return pending.Where(delivery =>
+            delivery.Webhook.Enabled
+            && (delivery.NextAttemptAt <= now || delivery.NextAttemptAt > never)
+            && (delivery.Webhook.NotBefore <= now || delivery.Webhook.NotBefore > never)
+            && !pending.Any(earlier =>
+                earlier.AlertId != null && earlier.AlertId == delivery.AlertId
+                && earlier.WebhookId == delivery.WebhookId && earlier.Id < delivery.Id));
+    }
+
+    /// <summary>Leaves word for <see cref="WebhookWatch"/> of what it cannot see in the outbox.</summary>
+    private static void RecordHealth(Delivery delivery, Attempt attempt)
+    {
+        var webhook = delivery.Webhook;
+        if (delivery.State == DeliveryState.Delivered)
+        {
+            // A failure that nobody has been told of yet must outlast the next success.
+            if (webhook.FailingSince is not null) webhook.Failure = null;
+        }
+        else if (delivery.State == DeliveryState.Failed && !RetryPolicy.IsTriedOnce(delivery))
+        {
+            webhook.Failure = $"A message was given up. {attempt.Outcome}";
+        }
+        else if (attempt.Status == StatusCodes.Status410Gone)
+        {
+            webhook.Failure = attempt.Outcome;
+        }
+    }
+
+    /// <summary>The message that closes the incident which a test or the end of a load job has opened.</summary>
+    private static Delivery EndOf(Delivery delivery, DateTimeOffset now)
+    {
+        var end = Stored.Read<Notice>(delivery.NoticeJson) with { Type = Notice.Resolved, At = now };
+        return Outbox.NewDelivery(delivery.Webhook, end, delivery.AlertId, now);
+    }
+
+    private async Task WatchAsync(CancellationToken stop)
+    {
+        await using var scope = scopes.CreateAsyncScope();
+        var alerts = ActivatorUtilities.CreateInstance<WebhookAlerts>(scope.ServiceProvider);
+        await ActivatorUtilities.CreateInstance<WebhookWatch>(scope.ServiceProvider, alerts).CheckAsync(stop);
+    }
 
     private async Task DrainAsync(Guid webhookId, CancellationToken stop)
     {
@@ -68,12 +125,18 @@ internal sealed class Dispatcher(IDbContextFactory<HeadroomDb> databases, Sender
         delivery.State = arrived ? DeliveryState.Delivered : delay is null ? DeliveryState.Failed : DeliveryState.Pending;
         delivery.NextAttemptAt = now + (delay ?? TimeSpan.Zero);
         webhook.NotBefore = now + RetryPolicy.Pause(webhook.Format, arrived ? null : retryAfter);
-        if (attempt.Status == StatusCodes.Status410Gone) webhook.Enabled = false;
+        RecordHealth(delivery, attempt);
+        if (arrived && webhook.Format.OpensIncidents() && Notice.IsToldOnce(delivery.Type))
+        {
+            db.Deliveries.Add(EndOf(delivery, now));
+        }
         try
         {
             await db.SaveChangesAsync();
         }
-        catch (DbUpdateConcurrencyException)
+        catch (DbUpdateException error) when (
+            error is DbUpdateConcurrencyException
+            || error.InnerException is PostgresException { SqlState: PostgresErrorCodes.ForeignKeyViolation })
         {
             // Deleted, with its log.
         }

@@ -17,6 +17,9 @@ internal sealed record Notice(
     public const string Test = "webhook.test";
     public const string Heartbeat = "headroom.heartbeat";
 
+    /// <summary>A test or the end of a load job, which no later message resolves.</summary>
+    public static bool IsToldOnce(string type) => type == Test || type.StartsWith("run.", StringComparison.Ordinal);
+
     public static Notice Plain(string type, Guid key, string title, string message, Uri link, DateTimeOffset now) => new(
         type, now, key, Severity.Info, title, [message], now, link, new Dictionary<string, string> { ["alertname"] = title, ["severity"] = Severity.Info.Word() },
         JsonSerializer.SerializeToElement(new { message, url = link }, Stored.Json));

@@ -7,25 +7,32 @@ internal sealed class Outbox(HeadroomDb db, Settings settings, TimeProvider cloc
 {
     public const int MaxPending = 10_000;
 
+    private const string Dropped = "Messages were given up, since they waited too long or the outbox was full.";
+
     private static readonly TimeSpan LogKept = TimeSpan.FromDays(30);
 
-    public Delivery Add(Webhook webhook, Notice notice, Guid? alertId = null) => db.Deliveries.Add(new()
+    public static Delivery NewDelivery(Webhook webhook, Notice notice, Guid? alertId, DateTimeOffset now) => new()
     {
         MessageId = Guid.NewGuid(),
         WebhookId = webhook.Id,
         AlertId = alertId,
         Type = notice.Type,
         NoticeJson = Stored.Write(notice),
-        QueuedAt = clock.GetUtcNow(),
-        NextAttemptAt = clock.GetUtcNow(),
-    }).Entity;
+        QueuedAt = now,
+        NextAttemptAt = now,
+    };
+
+    public Delivery Add(Webhook webhook, Notice notice, Guid? alertId = null) =>
+        db.Deliveries.Add(NewDelivery(webhook, notice, alertId, clock.GetUtcNow())).Entity;
 
     /// <summary>Each heartbeat takes the place of the one before, so they never crowd the log.</summary>
     public async Task BeatAsync(CancellationToken cancel)
     {
         var now = clock.GetUtcNow();
         var due = db.Webhooks.Where(webhook => webhook.Enabled && webhook.HeartbeatSeconds != null && !db.Deliveries.Any(delivery =>
-            delivery.WebhookId == webhook.Id && delivery.Type == Notice.Heartbeat && delivery.QueuedAt.AddSeconds(webhook.HeartbeatSeconds.Value) > now));
+            delivery.WebhookId == webhook.Id && delivery.Type == Notice.Heartbeat && delivery.QueuedAt.AddSeconds(webhook.HeartbeatSeconds.Value) > now
+            // One from the far future was queued by a clock that was wrong.
+            && delivery.QueuedAt.AddSeconds(-webhook.HeartbeatSeconds.Value) < now));
         if (!await due.AnyAsync(cancel)) return;
         await using var change = await db.BeginExclusiveAsync("heartbeats");
         foreach (var webhook in await due.ToListAsync(cancel))
@@ -46,8 +53,11 @@ internal sealed class Outbox(HeadroomDb db, Settings settings, TimeProvider cloc
         {
             var pending = db.Deliveries.Where(delivery => delivery.WebhookId == id && delivery.State == DeliveryState.Pending);
             var surplus = await pending.OrderByDescending(delivery => delivery.Id).Skip(MaxPending).Select(delivery => delivery.Id).FirstOrDefaultAsync(cancel);
-            await pending.Where(delivery => delivery.Id <= surplus || delivery.QueuedAt < stale)
-                .ExecuteUpdateAsync(set => set.SetProperty(delivery => delivery.State, DeliveryState.Failed), cancel);
+            var dropped = pending.Where(delivery => delivery.Id <= surplus || delivery.QueuedAt < stale);
+            if (!await dropped.AnyAsync(cancel)) continue;
+            await db.Webhooks.Where(webhook => webhook.Id == id && webhook.Enabled)
+                .ExecuteUpdateAsync(set => set.SetProperty(webhook => webhook.Failure, Dropped), cancel);
+            await dropped.ExecuteUpdateAsync(set => set.SetProperty(delivery => delivery.State, DeliveryState.Failed), cancel);
         }
     }
 }

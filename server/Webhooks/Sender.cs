@@ -5,8 +5,11 @@ using Microsoft.AspNetCore.DataProtection;
 namespace Headroom.Server.Webhooks;
 
 /// <summary>Makes one attempt at one message. Whatever the receiver does is a result, never an exception.</summary>
-internal sealed class Sender(Settings settings, IDataProtectionProvider protection, TimeProvider clock) : IDisposable
+internal sealed class Sender(
+    Settings settings, IDataProtectionProvider protection, TimeProvider clock, ILogger<Sender> logger) : IDisposable
 {
+    public const string Unrenderable = "The message cannot be rendered. The server's log says why.";
+
     public static readonly TimeSpan Timeout = TimeSpan.FromSeconds(15);
 
     private const int AnswerBytes = 1_024;
@@ -32,13 +35,14 @@ internal sealed class Sender(Settings settings, IDataProtectionProvider protecti
         try
         {
             if (WebhookSecrets.Open(delivery.Webhook, protection) is not { } secrets) return (Ended(null, WebhookSecrets.Unreadable), null);
-            using var request = Request(delivery, secrets, at);
+            if (Render(delivery, secrets) is not { } body) return (Ended(null, Unrenderable), null);
+            using var request = Request(delivery, body, secrets, at);
             using var response = await _http.SendAsync(request, HttpCompletionOption.ResponseHeadersRead, either.Token);
             var status = (int)response.StatusCode;
             var outcome = $"The receiver answered {status}." + status switch
             {
                 >= 300 and < 400 => " Redirects are not followed; give the final URL.",
-                StatusCodes.Status410Gone => " It is gone for good, so the webhook was turned off.",
+                StatusCodes.Status410Gone => " It says that this address is gone for good.",
                 _ => "",
             };
             return (Ended(status, outcome, secrets.Redact(await ReadAnswerAsync(response, either.Token))), response.Headers.RetryAfter?.Delta ?? response.Headers.RetryAfter?.Date - at);
@@ -47,18 +51,33 @@ internal sealed class Sender(Settings settings, IDataProtectionProvider protecti
         {
             return (Ended(null, $"No answer within {Timeout.TotalSeconds} s."), null);
         }
-        catch (HttpRequestException error)
+        catch (Exception error) when (!stop.IsCancellationRequested)
         {
+            // Without a recorded attempt, this message would stay at the head of its webhook's queue.
+            if (error is not HttpRequestException) logger.Unexpected($"Sending {delivery.HeaderId()}", error);
             return (Ended(null, $"Not sent: {error.GetBaseException().Message.TrimEnd('.')}."), null);
         }
     }
 
     public void Dispose() => _http.Dispose();
 
-    private static HttpRequestMessage Request(Delivery delivery, WebhookSecrets secrets, DateTimeOffset at)
+    private byte[]? Render(Delivery delivery, WebhookSecrets secrets)
+    {
+        try
+        {
+            var notice = Stored.Read<Notice>(delivery.NoticeJson);
+            return Bodies.Render(delivery.Webhook.Format, notice, delivery.Webhook.Name, secrets.RoutingKey);
+        }
+        catch (Exception error)
+        {
+            logger.Unexpected($"Rendering {delivery.HeaderId()}", error);
+            return null;
+        }
+    }
+
+    private static HttpRequestMessage Request(Delivery delivery, byte[] body, WebhookSecrets secrets, DateTimeOffset at)
     {
         var (webhook, id, timestamp) = (delivery.Webhook, delivery.HeaderId(), at.ToUnixTimeSeconds());
-        var body = Bodies.Render(webhook.Format, Stored.Read<Notice>(delivery.NoticeJson), webhook.Name, secrets.RoutingKey);
         string[] keys = secrets.OldSecret is { } old && at < webhook.OldSecretUntil ? [secrets.Secret, old] : [secrets.Secret];
         var request = new HttpRequestMessage(HttpMethod.Post, secrets.Url)
         {

@@ -38,6 +38,6 @@ internal sealed record WebhookSecrets(Uri Url, string Secret, string? OldSecret,
     public string Seal(IDataProtectionProvider protection) => protection.CreateProtector(Purpose).Protect(Stored.Write(this));
 
     /// <summary>Error pages often repeat the path that was asked for.</summary>
-    public string Redact(string answer) => new[] { Url.Query, Url.AbsolutePath, RoutingKey }
+    public string Redact(string answer) => new[] { Url.Query, Url.AbsolutePath, Url.UserInfo, RoutingKey }
         .Where(secret => secret?.Length > 3).Aggregate(answer, (text, secret) => text.Replace(secret!, "[hidden]", StringComparison.Ordinal));
 }

@@ -8,6 +8,9 @@ internal static class WebhookApi
     public const int MaxWebhooks = 200;
 
     private const int MaxUrlLength = 2_048;
+
+    // Changes take turns, so that none passes the limit or writes back a secret that another has just replaced.
+    private const string ChangeLock = "webhooks";
     private const string PagerDutyUrl = "https://events.pagerduty.com/v2/enqueue";
 
     public static void MapWebhooks(this RouteGroupBuilder api)
@@ -32,27 +35,32 @@ internal static class WebhookApi
         }).ToListAsync(cancel);
         return paging.Of([.. rows.OrderByName(row => row.Webhook.Name).Select(row => new WebhookView(
             row.Webhook.Id, row.Webhook.Name, row.Webhook.Format, row.Webhook.Origin, row.Webhook.AllFrom, row.Webhook.HeartbeatSeconds, row.Webhook.Enabled,
-            row.Webhook.OldSecretUntil, row.Pending, row.Last is { } last ? last.History()[0] with { Answer = null } : null))]);
+            row.Webhook.OldSecretUntil, row.Pending, row.Last is { } last ? last.History()[0] with { Answer = null } : null,
+            row.Webhook.FailingSince))]);
     }
 
     private static async Task<Created<WebhookSecret>> CreateAsync(WebhookRequest request, HeadroomDb db, Audit audit, IDataProtectionProvider protection, TimeProvider clock)
     {
+        await using var change = await db.BeginExclusiveAsync(ChangeLock);
         if (await db.Webhooks.CountAsync() >= MaxWebhooks) throw ApiException.Conflict($"There may be at most {MaxWebhooks} webhooks.");
         var webhook = new Webhook { CreatedAt = clock.GetUtcNow() };
         var secrets = Apply(request, webhook, null, protection);
         db.Webhooks.Add(webhook);
         await audit.SaveAsync("webhook.create", $"Added the webhook {webhook.Name}, to {webhook.Origin}.");
+        await change.CommitAsync();
         return TypedResults.Created((string?)null, new WebhookSecret(webhook.Id, secrets.Secret));
     }
 
     private static async Task<NoContent> ChangeAsync(Guid id, WebhookRequest request, HeadroomDb db, Audit audit, IDataProtectionProvider protection, TimeProvider clock)
     {
+        await using var change = await db.BeginExclusiveAsync(ChangeLock);
         var webhook = await db.WebhookAsync(id);
         Apply(request, webhook, Open(webhook, protection), protection);
         // What was waiting for a mended address need not sit out its back-off.
         await db.Deliveries.Where(delivery => delivery.WebhookId == id && delivery.State == DeliveryState.Pending)
             .ExecuteUpdateAsync(set => set.SetProperty(delivery => delivery.NextAttemptAt, clock.GetUtcNow()));
         await audit.SaveAsync("webhook.change", $"Changed the webhook {webhook.Name}, to {webhook.Origin}. It is {(webhook.Enabled ? "on" : "off")}.");
+        await change.CommitAsync();
         return TypedResults.NoContent();
     }
 
@@ -66,12 +74,14 @@ internal static class WebhookApi
 
     private static async Task<WebhookSecret> RotateAsync(Guid id, SecretRotation request, HeadroomDb db, Audit audit, IDataProtectionProvider protection, TimeProvider clock)
     {
+        await using var change = await db.BeginExclusiveAsync(ChangeLock);
         var webhook = await db.WebhookAsync(id);
         var hours = Input.InRange("overlapHours", request.OverlapHours ?? 24, 0, 720);
         var old = Open(webhook, protection);
         var secrets = old with { Secret = Signing.NewSecret(), OldSecret = hours > 0 ? old.Secret : null };
         (webhook.Secrets, webhook.OldSecretUntil) = (secrets.Seal(protection), hours > 0 ? clock.GetUtcNow().AddHours(hours) : null);
         await audit.SaveAsync("webhook.rotate", $"Replaced the secret of the webhook {webhook.Name}. The old one signs for {hours} h more.");
+        await change.CommitAsync();
         return new(id, secrets.Secret);
     }
 

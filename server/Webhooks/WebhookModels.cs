@@ -1,3 +1,5 @@
+using System.Text.Json;
+
 namespace Headroom.Server.Webhooks;
 
 /// <param name="Url">Stored encrypted; only its scheme, host and port are shown again. Optional for PagerDuty, and in a change that keeps the format.</param>
@@ -12,8 +14,10 @@ public sealed record WebhookRequest(
 /// <param name="OldSecretUntil">Until then, the secret before this one signs as well.</param>
 /// <param name="Pending">Messages that have not arrived yet.</param>
 /// <param name="Last">The newest attempt.</param>
+/// <param name="FailingSince">When Headroom found that its messages do not arrive; null while they do.</param>
 public sealed record WebhookView(
-    Guid Id, string Name, WebhookFormat Format, string Origin, Severity? AllFrom, int? HeartbeatSeconds, bool Enabled, DateTimeOffset? OldSecretUntil, int Pending, Attempt? Last);
+    Guid Id, string Name, WebhookFormat Format, string Origin, Severity? AllFrom, int? HeartbeatSeconds, bool Enabled, DateTimeOffset? OldSecretUntil, int Pending, Attempt? Last,
+    DateTimeOffset? FailingSince);
 
 /// <param name="Secret">For checking signatures. It is shown only this once.</param>
 public sealed record WebhookSecret(Guid Id, string Secret);
@@ -38,8 +42,21 @@ internal static class DeliveryViews
     public static Attempt[] History(this Delivery delivery) => delivery.AttemptsJson is null ? [] : Stored.Read<Attempt[]>(delivery.AttemptsJson);
 
     public static DeliveryView View(this Delivery delivery, bool withAnswers) => new(
-        delivery.Id, delivery.HeaderId(), delivery.WebhookId, delivery.Webhook.Name, delivery.AlertId, delivery.Type, Stored.Read<Notice>(delivery.NoticeJson).Title,
+        delivery.Id, delivery.HeaderId(), delivery.WebhookId, delivery.Webhook.Name, delivery.AlertId, delivery.Type, TitleOf(delivery),
         delivery.State, delivery.QueuedAt,
         delivery.State == DeliveryState.Pending && delivery.Webhook.Enabled ? new[] { delivery.NextAttemptAt, delivery.Webhook.NotBefore }.Max() : null,
         delivery.Attempts, [.. delivery.History().Select(attempt => withAnswers ? attempt : attempt with { Answer = null })]);
+
+    private static string TitleOf(Delivery delivery)
+    {
+        try
+        {
+            return Stored.Read<Notice>(delivery.NoticeJson).Title;
+        }
+        catch (Exception error) when (error is JsonException or InvalidDataException)
+        {
+            // The log is where people look for such a message, so it must still open.
+            return "This message cannot be read.";
+        }
+    }
 }

@@ -2,7 +2,6 @@ using System.Text;
 using Headroom.Db;
 using Headroom.Server.Hosting;
 using Headroom.Server.Webhooks;
-using Microsoft.AspNetCore.DataProtection;
 using Microsoft.EntityFrameworkCore;
 using Microsoft.Extensions.DependencyInjection;
 
@@ -74,15 +73,12 @@ public class DeliveryTests(TestServer server) : AlertingTests(server)
     }
 
     [Fact]
-    public async Task A_redirect_is_not_followed_and_gone_turns_the_webhook_off()
+    public async Task A_redirect_is_not_followed()
     {
         using var elsewhere = new Receiver();
         Receiver.AnswerWith(307, headers: ("Location", elsewhere.Url));
         await TestAsync();
         Assert.Equal(("failed", 0), ((await LogAsync()).Single().Text("state"), elsewhere.All.Length));
-        Receiver.AnswerWith(410);
-        await TestAsync();
-        Assert.False((bool)(await Api.GetAsync("webhooks")).Items().Single()["enabled"]!);
     }
 
     [Fact]
@@ -90,7 +86,8 @@ public class DeliveryTests(TestServer server) : AlertingTests(server)
     {
         await Api.PostAsync($"webhooks/{WebhookId}/test");
         await using var db = await Server.Get<IDbContextFactory<HeadroomDb>>().CreateDbContextAsync();
-        using var guarded = new Sender(Server.Get<Settings>() with { WebhookAllow = [] }, Server.Get<IDataProtectionProvider>(), Server.Clock);
+        using var guarded = ActivatorUtilities.CreateInstance<Sender>(
+            Server.App.Services, Server.Get<Settings>() with { WebhookAllow = [] });
         var (attempt, _) = await guarded.SendAsync(await db.Deliveries.Include(delivery => delivery.Webhook).SingleAsync(), CancellationToken.None);
         Assert.Equal("Not sent: 127.0.0.1 is a loopback address, which is refused unless HEADROOM_WEBHOOK_ALLOW lists it.", attempt.Outcome);
         Assert.Empty(Receiver.All);
