@@ -97,9 +97,9 @@ public sealed class NodeAgent(
             return outbox.PostAsync(parcel, token);
         }
 
-        // That of a probed directory shows as its probe's failure.
+        // A probe that fails says why by itself.
         string? TargetProblem() => targets
-            .Where(target => !target.Options.Probed)
+            .Except(probes.Where(probe => probe.Meter.IsFailing).Select(probe => probe.Target))
             .Select(target => target.Status.Problem)
             .FirstOrDefault(problem => problem is not null);
 

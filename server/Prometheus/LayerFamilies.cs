@@ -1,5 +1,4 @@
 using System.Globalization;
-using Headroom.Contracts.Histograms;
 using Headroom.Contracts.Metrics;
 using Headroom.Db.TimeSeries;
 
@@ -7,12 +6,9 @@ namespace Headroom.Server.Prometheus;
 
 /// <summary>Writes one stored series as counters and histograms.</summary>
 /// <param name="prefix">Holds the layer and the scope, so that no sum over labels can count an I/O twice.</param>
-/// <param name="today">What the counters have reached.</param>
 /// <param name="recent">A column that is not known here is left out, since a counter that stands still would claim a zero.</param>
-internal sealed class LayerFamilies(Exposition output, string prefix, Layer layer, Labels labels, Cell today, Cell recent)
+internal sealed class LayerFamilies(Exposition output, string prefix, Layer layer, Labels labels, SeriesTotals totals, Cell recent)
 {
-    private static readonly double[] EdgesUs = [10, 25, 50, 100, 250, 500, 1e3, 2.5e3, 5e3, 10e3, 25e3, 50e3, 100e3, 250e3, 500e3, 1e6, 2.5e6, 5e6, 10e6, 30e6];
-
     public void Write()
     {
         if (layer.Kind == LayerKind.Io) WriteIo();
@@ -41,7 +37,7 @@ internal sealed class LayerFamilies(Exposition output, string prefix, Layer laye
         }
         if (layer.Buckets is { } buckets && recent.HasBuckets)
         {
-            var counts = Enumerable.Range(buckets.FirstColumn, buckets.Count).Select(column => today.Sum(column) ?? 0);
+            var counts = Enumerable.Range(buckets.FirstColumn, buckets.Count).Select(column => totals[column]);
             Histogram($"{prefix}_os_latency_seconds", "I/Os by latency, in the operating system's own buckets.", labels, buckets.UpperEdgesUs, [.. counts]);
         }
     }
@@ -72,9 +68,7 @@ internal sealed class LayerFamilies(Exposition output, string prefix, Layer laye
         var (type, help) = layer.HasHistograms ? ("histogram", "I/Os by latency, each one timed.") : ("summary", "Time spent on I/Os. This layer gives only means.");
         if (layer.HasHistograms)
         {
-            var counts = new double[EdgesUs.Length + 1];
-            foreach (var (bucket, count) in today.Histogram(direction).Buckets()) counts[EdgesUs.Count(edge => edge * 1e3 < HistogramLayout.MiddleNs(bucket))] += count;
-            Histogram(name, help, side, EdgesUs, counts);
+            Histogram(name, help, side, SeriesTotals.EdgesUs, totals.Buckets(direction));
         }
         else
         {
@@ -104,5 +98,5 @@ internal sealed class LayerFamilies(Exposition output, string prefix, Layer laye
 
     private void Seconds(string name, string help, int column) => output.Counter($"{prefix}_{name}_seconds", help, labels, Total(column) / 1e9);
 
-    private double? Total(int column) => recent.Sum(column) is null ? null : today.Sum(column);
+    private double? Total(int column) => recent.Sum(column) is null ? null : totals[column];
 }

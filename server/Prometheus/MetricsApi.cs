@@ -8,12 +8,11 @@ using Npgsql;
 
 namespace Headroom.Server.Prometheus;
 
-/// <summary>Keeps no state: counters are the stored sums since midnight UTC, so every server of a database gives the same.</summary>
+/// <summary>The counters are kept in the database, so every server of one database gives the same.</summary>
 internal static class MetricsApi
 {
     /// <summary>Past the wait for late nodes, so that the end of a counter never moves back.</summary>
     private const int DelaySeconds = Watermark.PatienceSeconds + 1;
-    private const int RecentSeconds = 10;
     private const string Vms = "vm";
 
     public static void MapMetrics(this WebApplication app) => app.MapGet("/metrics", ScrapeAsync).Needs(Role.Viewer).ExcludeFromDescription();
@@ -32,8 +31,9 @@ internal static class MetricsApi
             await AddHealthAsync(output, labels, one, db, now, cancel);
             foreach (var layer in view.Layers.Select(name => Layer.Find(name)!))
             {
-                await using var snapshot = await samples.OpenAsync(one.Id, layer, cancel);
-                await AddLayerAsync(output, labels, snapshot, layer, layer.Name == view.HeadlineLayer, detailed.Contains(layer), now.ToUnixTimeSeconds() - DelaySeconds, cancel);
+                var scrape = new LayerScrape(samples, source, one.Id, layer, detailed.Contains(layer));
+                var scraped = await scrape.ReadAsync(now.ToUnixTimeSeconds() - DelaySeconds, cancel);
+                AddLayer(output, labels, scraped, layer, layer.Name == view.HeadlineLayer);
             }
         }
         await using var connection = await source.OpenConnectionAsync(cancel);
@@ -70,18 +70,13 @@ internal static class MetricsApi
         }
     }
 
-    private static async Task AddLayerAsync(Exposition output, Labels cluster, Snapshot snapshot, Layer layer, bool isHeadline, bool isDetailed, long to, CancellationToken cancel)
+    private static void AddLayer(Exposition output, Labels cluster, List<ScrapedSeries> scraped, Layer layer, bool isHeadline)
     {
-        var listed = snapshot.ListSeries(isDetailed ? null : []).Where(one => one.Entity is null || (one.IsWholeEntity && one.Entity.IsParent == (layer == Layer.Vhd))).ToList();
-        var recent = await snapshot.ReadAsync(listed, Buckets.Whole(to - RecentSeconds, to), [], cancel);
-        var current = listed.Zip(recent, (series, cells) => (Series: series, Recent: cells[0])).Where(one => one.Recent is not null).ToList();
-        var today = await snapshot.ReadAsync(
-            [.. current.Select(one => one.Series)], Buckets.Whole((to - 1) / Resolution.Day * Resolution.Day, to), layer.HasHistograms ? [layer.FindMetric("max_latency_us")!] : [], cancel, peaks: false);
         var reporting = 0;
-        foreach (var ((series, last), sums) in current.Zip(today))
+        foreach (var (series, recent, totals) in scraped)
         {
             var labels = cluster.With("node", series.NodeName);
-            if (series is { Entity: null, NodeId: null }) reporting = last!.Reporting;
+            if (series is { Entity: null, NodeId: null }) reporting = recent.Reporting;
             var (prefix, own) = series switch
             {
                 { Entity: { IsParent: true } vm } => (Vms, labels.With("vm", vm.Name).With("vm_id", Id(vm))),
@@ -89,7 +84,7 @@ internal static class MetricsApi
                 { NodeId: not null } => (layer.Name, labels),
                 _ => (isHeadline ? "cluster" : null, labels.With("layer", layer.Name)),
             };
-            if (prefix is not null && sums[0] is { } sum) new LayerFamilies(output, prefix, layer, own, sum, last!).Write();
+            if (prefix is not null) new LayerFamilies(output, prefix, layer, own, totals, recent).Write();
         }
         output.Gauge("nodes_reporting", "The fewest nodes behind any recent second of a layer.", cluster.With("layer", layer.Name), reporting);
     }

@@ -17,6 +17,9 @@ public interface ICollector
     /// <summary>How long a frame waits for its reading. One that takes longer goes with the next frame.</summary>
     TimeSpan Deadline => UsualDeadline;
 
+    /// <summary>One that only reads memory is read without a thread of its own, and so is never late.</summary>
+    bool MayBlock => true;
+
     /// <summary>A reading for each layer, of everything since the last call that returned. The first call sets the baseline.</summary>
     IReadOnlyList<Reading> Read();
 }

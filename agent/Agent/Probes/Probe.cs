@@ -10,6 +10,8 @@ internal sealed class Probe(Target target, ServerClock clock, TimeProvider time)
 
     private const int FileBlocks = 1024;
 
+    public Target Target => target;
+
     public ProbeMeter Meter { get; } = new(target, time);
 
     /// <summary>Blocks its thread until it is stopped. After an error it starts again with a new file.</summary>

@@ -26,6 +26,10 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
 
     public IReadOnlyList<Layer> Layers { get; } = [Layer.Probe];
 
+    public bool MayBlock => false;
+
+    public bool IsFailing => Volatile.Read(ref _failure) is not null;
+
     /// <summary>The probe is about to wait for the storage, with an I/O or in making or closing its file.</summary>
     public void Begin()
     {

@@ -20,6 +20,7 @@ internal sealed class CollectorRunner : IDisposable
     public CollectorRunner(ICollector collector, TimeProvider time, Action<string> log)
     {
         (_collector, _time, _trouble) = (collector, time, new(log));
+        if (!collector.MayBlock) return;
         Concurrently.StartThread(collector.Name, () =>
         {
             while (!_disposed && _asked.WaitOne()) Interlocked.Exchange(ref _request, null)?.SetResult(Read());
@@ -34,6 +35,12 @@ internal sealed class CollectorRunner : IDisposable
     /// <summary>Returns by the deadline. A reading that misses it comes with a later call, so nothing counted is lost.</summary>
     public async Task<IReadOnlyList<Reading>> ReadAsync()
     {
+        if (!_collector.MayBlock)
+        {
+            var immediate = Read();
+            SetStatuses(immediate);
+            return immediate.Readings;
+        }
         if (_overdue is { IsCompleted: false })
         {
             SetStatuses(Failure("It is not answering.", _time.GetElapsedTime(_askedAt)));

@@ -24,8 +24,8 @@ internal sealed class FrameBuilder(Action<string> log)
             var rows = WithinLimits(parts.Key, Rows.Merge(parts.Key, parts.SelectMany(part => part.Rows)));
             var roster = RosterOf(parts.Key, rows);
             rosters.Add(roster);
-            // If one of a layer's collectors was late, the layer's earlier frames have covered the rest of its interval.
-            var intervalUs = parts.Min(IntervalUs);
+            // Only probes share a layer. One that has just begun covers less time, which must not inflate the others' rates.
+            var intervalUs = parts.Max(IntervalUs);
             layers.Add(new(roster.Id, intervalUs, SamplePacking.Pack(parts.Key, rows.ConvertAll(row => row.Sample))));
         }
         return layers.Count == 0 ? null : new(new(_streamId, _sequence++, second, [.. layers]), [.. rosters]);

@@ -99,6 +99,21 @@ public class DiskCollectorTests : LinuxFixture
             [StallSeconds(0, 4), StallSeconds(0, 4), StallSeconds(0, 9), StallSeconds(1, 8), StallSeconds(1, 8), StallSeconds(1, 8, flushes: 1), StallSeconds(9, 0, flushes: 1)]);
     }
 
+    [Theory]
+    [InlineData(0, 0, 0, 14_000)]
+    [InlineData(4_000, 8_000, 12_000, 14_000)]
+    public void The_queue_is_full_during_a_stall_whenever_the_kernel_counts_its_time(params int[] queueMs)
+    {
+        Disk("sda");
+        double Depth(int reads, int inFlight, int totalMs) =>
+            Read($"sda {reads} 0 0 0 0 0 0 0 {inFlight} 0 {totalMs}").Only()[IoColumn.QueueTimeNs] / 1e9;
+        Read("sda 0 0 0 0 0 0 0 0 4 0 0");
+
+        Assert.Equal([4, 4, 4], [Depth(0, 4, queueMs[0]), Depth(0, 4, queueMs[1]), Depth(0, 4, queueMs[2])]);
+        Assert.Equal(2, Depth(4, 0, queueMs[3]));
+        Assert.Equal(1, Depth(900, 1, queueMs[3] + 1_000));
+    }
+
     [Fact]
     public void A_file_that_cannot_be_parsed_is_named_and_loses_no_count()
     {

@@ -29,6 +29,16 @@ public class RdmaCollectorTests : LinuxFixture
     }
 
     [Fact]
+    public void A_fault_counter_that_is_stuck_at_16_bits_is_not_a_faultless_port()
+    {
+        Write(("port_rcv_errors", "65535"), ("port_xmit_discards", "65535"), ("port_rcv_packets", "65535"));
+        ReadAfter();
+        var sample = ReadAfter().Only();
+        Assert.Equal((Sample.Unknown, Sample.Unknown), (sample[PortColumn.Errors], sample[PortColumn.Discards]));
+        Assert.Equal(0, sample[PortColumn.ReceivedPackets]);
+    }
+
+    [Fact]
     public void Without_an_adapter_it_is_absent() =>
         Assert.True(ReadAfter() is { State: CollectorState.Absent, Reason: "This node has no RDMA adapter.", Rows: [] });
 

@@ -36,6 +36,16 @@ public class FrameBuilderTests
     }
 
     [Fact]
+    public void A_probe_that_has_just_begun_does_not_inflate_the_rate_of_another()
+    {
+        static Reading Probe(string key, TimeSpan interval) =>
+            new(Layer.Probe, interval, [new(new(key, key), new IoTally(4096).Take(TimeSpan.Zero, errors: 0))]);
+
+        var parcel = _builder.Build(0, [Probe("/old", Second), Probe("/new", Second / 2)])!;
+        Assert.Equal(1_000_000, parcel.Frame.Layers.Single().IntervalUs);
+    }
+
+    [Fact]
     public void A_layer_with_nothing_to_say_is_left_out_and_takes_no_sequence_number()
     {
         Assert.Null(_builder.Build(0, [Reading.Absent(Layer.Rdma, "None."), new(Layer.Disk, TimeSpan.FromHours(2), [Frames.Reads("a", 1)])]));

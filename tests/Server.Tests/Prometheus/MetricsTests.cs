@@ -29,6 +29,31 @@ public class MetricsTests(TestServer server) : TwoAgentTests(server)
     }
 
     [Fact]
+    public async Task A_backlog_is_no_peak_in_the_rate()
+    {
+        const string OfCluster = "cluster_operations_total{layer=\"disk\",direction=\"read\"}";
+        const string OfB = "disk_operations_total{node=\"b\",direction=\"read\"}";
+        Task SendAsync(ScriptedAgent agent, long from, int seconds) =>
+            agent.SendAsync(Enumerable.Range(0, seconds).Select(i => agent.Frame(from + i, Layer.Disk, Io(100))));
+        async Task<Dictionary<string, double>> ScrapeAfterAsync(int seconds, params ScriptedAgent[] connected)
+        {
+            Server.Clock.Advance(TimeSpan.FromSeconds(seconds));
+            foreach (var agent in connected) await SendAsync(agent, Server.Now - seconds, seconds);
+            return await ScrapeAsync();
+        }
+        await ScrapeAfterAsync(15, A, B);
+        var outageStart = Server.Now;
+        await ScrapeAfterAsync(120, A);
+        var beforeBacklog = await ScrapeAfterAsync(15, A, B);
+
+        await SendAsync(B, outageStart, 120);
+        var afterBacklog = await ScrapeAfterAsync(15, A, B);
+        Assert.Equal(15 * 200, afterBacklog[OfCluster] - beforeBacklog[OfCluster]);
+        Assert.Equal(15 * 100, afterBacklog[OfB] - beforeBacklog[OfB]);
+        Assert.Equal(afterBacklog[OfCluster], (await ScrapeAsync())[OfCluster]);
+    }
+
+    [Fact]
     public async Task Histograms_are_cumulative_and_VMs_come_only_on_request()
     {
         Server.Clock.Advance(TimeSpan.FromSeconds(30));

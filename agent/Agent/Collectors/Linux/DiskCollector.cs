@@ -17,8 +17,7 @@ internal sealed class DiskCollector(string root, TimeProvider time) : ICollector
     private readonly DeviceTable _table = new(new(root, "proc/diskstats"), Flushes + 1, QueueMs + 1, TakeName, new DiskIdentity(root).Identify);
     private readonly CounterTracker _counters = new(time, Wide, Wide, Wide, Wide, Narrow, Narrow, Narrow, Wide);
 
-    // The devices that had I/O in flight at the last reading, and for how long nothing had completed.
-    private Dictionary<string, long> _stallsNs = [];
+    private Dictionary<string, DiskQueue> _queues = [];
 
     public string Name => "disks";
 
@@ -28,8 +27,9 @@ internal sealed class DiskCollector(string root, TimeProvider time) : ICollector
     {
         var devices = _table.Read();
         var interval = _counters.BeginRound();
+        var intervalNs = interval.Ticks * TimeSpan.NanosecondsPerTick;
         var rows = new List<Row>();
-        var stallsNs = new Dictionary<string, long>();
+        var queues = new Dictionary<string, DiskQueue>();
         Span<long> changes = stackalloc long[8];
         foreach (var device in devices)
         {
@@ -39,21 +39,23 @@ internal sealed class DiskCollector(string root, TimeProvider time) : ICollector
                 device.Name,
                 [now[Reads], now[Writes], now[ReadSectors], now[WriteSectors], now[ReadMs], now[WriteMs], now[QueueMs], now[Discards] + now[Flushes]],
                 changes);
-            var stallNs = 0L;
-            if (now[InFlight] > 0)
+            if (!known)
             {
-                var completed = !known || changes[0] + changes[1] + changes[^1] > 0;
-                if (!completed && _stallsNs.TryGetValue(device.Name, out var soFarNs)) stallNs = soFarNs + interval.Ticks * TimeSpan.NanosecondsPerTick;
-                stallsNs[device.Name] = stallNs;
+                queues[device.Name] = new(now[InFlight]);
+                _table.IdentifyAgain();
+                continue;
             }
-            if (known) rows.Add(new(device.Entity, SampleOf(changes, stallNs)));
-            else _table.IdentifyAgain();
+            var queue = queues[device.Name] = _queues[device.Name];
+            var completed = changes[0] + changes[1] + changes[^1];
+            var queueNs = queue.Advance(intervalNs, completed, now[InFlight], changes[6] * NsPerMs);
+            rows.Add(new(device.Entity, SampleOf(changes, queueNs, queue.StallNs)));
         }
-        _stallsNs = stallsNs;
+        _queues = queues;
         return [devices.Any(device => device.Entity is not null) ? new(Layer.Disk, interval, rows) : Reading.Absent(Layer.Disk, "This node shows no disks.")];
     }
 
-    private static Sample SampleOf(ReadOnlySpan<long> changes, long stallNs) => new(Layer.Disk)
+    // Errors stay unknown. SCSI's ioerr_cnt is no source: it also counts retries and the answers to SMART queries.
+    private static Sample SampleOf(ReadOnlySpan<long> changes, long queueNs, long stallNs) => new(Layer.Disk)
     {
         [IoColumn.Reads] = changes[0],
         [IoColumn.Writes] = changes[1],
@@ -63,7 +65,7 @@ internal sealed class DiskCollector(string root, TimeProvider time) : ICollector
         [IoColumn.WriteBytes] = changes[3] * SectorBytes,
         [IoColumn.ReadTimeNs] = changes[4] * NsPerMs,
         [IoColumn.WriteTimeNs] = changes[5] * NsPerMs,
-        [IoColumn.QueueTimeNs] = changes[6] * NsPerMs,
+        [IoColumn.QueueTimeNs] = queueNs,
         [IoColumn.StallNs] = stallNs,
     };
 

@@ -43,13 +43,18 @@ internal sealed class RdmaCollector(string root, TimeProvider time) : ICollector
     {
         return
         [
-            Counter("port_rcv_data", BytesPerDataUnit), Counter("port_xmit_data", BytesPerDataUnit),
-            Counter("port_rcv_packets"), Counter("port_xmit_packets"), Counter("port_rcv_errors"), Counter("port_xmit_discards"),
+            Counter("port_rcv_data", uint.MaxValue, BytesPerDataUnit),
+            Counter("port_xmit_data", uint.MaxValue, BytesPerDataUnit),
+            Counter("port_rcv_packets", uint.MaxValue),
+            Counter("port_xmit_packets", uint.MaxValue),
+            Counter("port_rcv_errors", ushort.MaxValue),
+            Counter("port_xmit_discards", ushort.MaxValue),
         ];
 
-        // The 32-bit counters of older adapters stick at their highest value, which would look like an idle port.
-        long Counter(string name, int unit = 1) =>
-            long.TryParse(KernelFile.Attribute(directory, name), NumberStyles.None, CultureInfo.InvariantCulture, out var value) && value != uint.MaxValue
+        // A counter sticks at its highest value, which would look like an idle or a faultless port.
+        // Those of faults have 16 bits, and those of traffic 32 on older adapters.
+        long Counter(string name, long limit, int unit = 1) =>
+            long.TryParse(KernelFile.Attribute(directory, name), NumberStyles.None, CultureInfo.InvariantCulture, out var value) && value != limit
                 ? value * unit
                 : Sample.Unknown;
     }

@@ -54,8 +54,7 @@ public class VirtualDiskTests
 
         Row[] rows = [.. source.Rows, .. destination.Rows];
         Assert.All(rows, row => Assert.Equal(Disk, row.Entity));
-        Assert.Equal((5 + 1 + 4 + 20) * 1_000, rows.Sum(row => row.Sample[IoColumn.Reads]));
-        Assert.InRange(rows.Max(row => row.Sample[IoColumn.Reads]), 1_000, 1_250);
+        Assert.Equal(Enumerable.Repeat(1_000L, 5 + 1 + 20), rows.Select(row => row.Sample[IoColumn.Reads]));
     }
 
     [Fact]
@@ -99,11 +98,11 @@ public class VirtualDiskTests
         host.Run(20, mirror);
 
         Assert.All(host.Rows, row => Assert.Equal(Disk, row.Entity));
-        Assert.Equal(34_000, host.Rows.Sum(row => row.Sample[IoColumn.Reads]));
+        Assert.Equal(Enumerable.Repeat(1_000L, 1 + 10 + 20), host.Rows.Select(row => row.Sample[IoColumn.Reads]));
     }
 
     [Fact]
-    public void A_file_that_no_VM_claims_shows_under_its_own_name_with_nothing_lost()
+    public void A_file_that_no_VM_claims_shows_under_its_own_name_after_a_wait()
     {
         var host = new Host();
         host.Run(1);
@@ -112,9 +111,9 @@ public class VirtualDiskTests
         host.Run(10, stray);
         Assert.Empty(host.Rows);
 
-        host.Run(400);
+        host.Run(30, stray);
         Assert.All(host.Rows, row => Assert.Equal(new("d:-mounted.vhdx", "D:-Mounted.vhdx"), row.Entity));
-        Assert.Equal(10_000, host.Rows.Sum(row => row.Sample[IoColumn.Reads]));
+        Assert.Equal(Enumerable.Repeat(1_000L, 21), host.Rows.Select(row => row.Sample[IoColumn.Reads]));
     }
 
     [Fact]

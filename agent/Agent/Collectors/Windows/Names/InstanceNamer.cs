@@ -5,19 +5,17 @@ namespace Headroom.Agent.Collectors.Windows;
 
 /// <summary>
 /// Files the changes of one set's instances under entities. Counters show a VM that has just arrived sooner than the topology
-/// does, so the counts of a new instance wait for its name, and go under its plain name only if none comes.
+/// does, so a new instance has a gap while it waits for its name, and goes under its plain name only if none comes.
+/// What it counts meanwhile is not filed later: a sample has no time of its own, so that would inflate other seconds.
 /// </summary>
-internal sealed class InstanceNamer(Layer layer, Naming naming, TimeProvider time)
+internal sealed class InstanceNamer(Naming naming, TimeProvider time)
 {
-    public static readonly TimeSpan Grace = TimeSpan.FromMinutes(1);
+    public static readonly TimeSpan Grace = TimeSpan.FromSeconds(20);
 
     private readonly Dictionary<string, Instance> _instances = [];
-
-    // While counts wait: the last round in which each entity had I/O through another instance.
-    private readonly Dictionary<string, long> _busyUntil = [];
     private long _round;
 
-    /// <summary>Whether the layer had any instances, or counts still to be filed, at the last call.</summary>
+    /// <summary>Whether the layer had any instances at the last call.</summary>
     public bool HasInstances { get; private set; }
 
     public List<Row> Name(List<InstanceChange> changes)
@@ -30,14 +28,11 @@ internal sealed class InstanceNamer(Layer layer, Naming naming, TimeProvider tim
             instance.SeenInRound = _round;
             if (instance.Name is null) continue;
             Resolve(instance, directory);
-            if (sample is null) continue;
-            if (instance.Entity is { } entity) rows.Add(new(entity, sample));
-            else (instance.Held ??= new(layer)).Add(_round, sample);
+            if (sample is not null && instance.Entity is { } entity) rows.Add(new(entity, sample));
         }
-        if (naming.InstancesOverlap) rows = Busiest(rows);
-        ReleaseHeld(rows, directory);
+        ForgetAbsent();
         _round++;
-        return rows;
+        return naming.InstancesOverlap ? Busiest(rows) : rows;
     }
 
     // The set of latency buckets has no other count.
@@ -67,29 +62,14 @@ internal sealed class InstanceNamer(Layer layer, Naming naming, TimeProvider tim
         if (!worthWaiting) instance.Entity = name.Plain;
     }
 
-    private void ReleaseHeld(List<Row> rows, EntityDirectory? directory)
+    private void ForgetAbsent()
     {
-        var (fresh, waiting) = (rows.Count, false);
         HasInstances = false;
         foreach (var (name, instance) in _instances)
         {
-            if (instance.Held is { } held)
-            {
-                Resolve(instance, directory);
-                if (instance.Entity is not { } entity) waiting = true;
-                else if (held.TakePart(after: _busyUntil.GetValueOrDefault(entity.Key, -1)) is { } part) rows.Add(new(entity, part));
-                else instance.Held = null;
-            }
-            if (instance.SeenInRound != _round && instance.Held is null) _instances.Remove(name);
+            if (instance.SeenInRound != _round) _instances.Remove(name);
             else HasInstances |= instance.Name is not null;
         }
-        if (!waiting) _busyUntil.Clear();
-        else if (naming.InstancesOverlap) NoteBusy(rows.Take(fresh));
-    }
-
-    private void NoteBusy(IEnumerable<Row> rows)
-    {
-        foreach (var row in rows.Where(row => Ios(row) > 0)) _busyUntil[row.Entity.Key] = _round;
     }
 
     private sealed record Instance(InstanceName? Name, long Since)
@@ -99,7 +79,5 @@ internal sealed class InstanceNamer(Layer layer, Naming naming, TimeProvider tim
         public EntityDirectory? LookedUpIn { get; set; }
 
         public Entity? Entity { get; set; }
-
-        public HeldCounts? Held { get; set; }
     }
 }
