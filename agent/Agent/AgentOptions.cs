@@ -24,6 +24,9 @@ public sealed record AgentOptions(Uri Server, string Name, string DataDirectory)
     /// <summary>Only a simulated cluster enrols such a node, and it enrols no other.</summary>
     public bool Simulated { get; init; }
 
+    /// <summary>By kind, the ids that tell this machine from a clone of it. The credential is bound to them.</summary>
+    public IReadOnlyDictionary<string, string> MachineIds { get; init; } = new Dictionary<string, string>();
+
     public IReadOnlyList<TargetOptions> Targets { get; init; } = [];
 
     /// <summary>The largest load file.</summary>

@@ -1,6 +1,7 @@
 using System.Runtime.InteropServices;
 using Headroom.Agent.Collectors;
 using Headroom.Agent.Load;
+using Headroom.Agent.Machine;
 using Headroom.Agent.Probes;
 using Headroom.Agent.Sampling;
 using Headroom.Agent.Spooling;
@@ -18,7 +19,7 @@ namespace Headroom.Agent;
 public sealed class NodeAgent(
     AgentOptions options, IReadOnlyList<ICollector> collectors, KnownTopology known, IReadOnlyList<ITopologyQuery> queries, TimeProvider time, Action<string> log)
 {
-    private const string SpoolFile = "spool.db";
+    internal const string SpoolFile = "spool.db";
 
     private static readonly string Version = typeof(NodeAgent).Assembly.GetName().Version!.ToString(3);
     private static readonly TimeSpan FirstContact = TimeSpan.FromSeconds(3);
@@ -40,10 +41,13 @@ public sealed class NodeAgent(
         var engine = LoadEngine.Choose(options.Engine);
         _ = files.RemoveLeftoversAsync();
         using var server = new ServerEndpoint(options.Server, options.Trust, options.OtherServers);
+        var guard = new CloneGuard(options, folder, time, log);
         try
         {
-            var identity = await new Enrolment(server, folder, time, log).EnsureAsync(options.Name, options.EnrolmentToken, options.Simulated, stop);
-            await ServeAsync(server, identity, folder, targets, engine, stop);
+            var enrolment = new Enrolment(server, folder, time, log);
+            guard.PrepareEnrolment(enrolment.EnrolledAs);
+            var identity = await enrolment.EnsureAsync(options.Name, options.EnrolmentToken, options.Simulated, stop);
+            await ServeAsync(server, identity, guard, folder, targets, engine, stop);
         }
         catch (OperationCanceledException) when (stop.IsCancellationRequested)
         {
@@ -51,13 +55,14 @@ public sealed class NodeAgent(
         }
         catch (CopiedNodeException error)
         {
-            // Kept under their names, they would add this machine's frames to the original's whenever that is away.
-            folder.SetAside([$"{SpoolFile}-wal", SpoolFile, Enrolment.FileName], ".copied");
+            guard.SetOriginalAside();
             throw new AgentException($"{error.Message} This one has set its credential and spool aside; start it again with --token to enrol it under its own name.");
         }
     }
 
-    private async Task ServeAsync(ServerEndpoint server, Identity identity, DataFolder folder, Target[] targets, LoadEngine engine, CancellationToken stop)
+    private async Task ServeAsync(
+        ServerEndpoint server, Identity identity, CloneGuard guard, DataFolder folder, Target[] targets,
+        LoadEngine engine, CancellationToken stop)
     {
         var clock = new ServerClock(time, folder);
         var probes = targets.Where(target => target.Options.Probed).Select(target => new Probe(target, clock, time)).ToArray();
@@ -67,7 +72,7 @@ public sealed class NodeAgent(
         await using var load = new LoadController(backend, clock, time, log);
         var loadCollectors = targets.Any(target => target.Options.TakesLoad) ? new ICollector[] { files.Collector } : [];
         using var sampler = new Sampler([.. collectors, .. probes.Select(probe => probe.Meter), .. loadCollectors], clock, time, log);
-        var outbox = new Outbox(backlog, clock, time, log);
+        var outbox = new Outbox(backlog, clock, time, log, new(folder, clock));
         var instanceId = Guid.NewGuid();
         var topology = new TopologyWatch(known, queries, clock, time, log);
         var link = new ServerLink(server, identity, outbox, new(topology, known.Events, clock, folder, time), load, clock, Status, time, log);
@@ -80,7 +85,13 @@ public sealed class NodeAgent(
             await topology.FirstReads.WaitAsync(FirstTopology, time, token).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
             // Before the node shows as online, so that all I/O from then on is counted.
             await sampler.TakeBaselineAsync();
-            await Concurrently.RunAsync([link.RunAsync, SampleAsync], token);
+            await Concurrently.RunAsync([ConnectAsync, SampleAsync], token);
+        }
+
+        async Task ConnectAsync(CancellationToken token)
+        {
+            await guard.WaitUntilOwnAsync(token);
+            await link.RunAsync(token);
         }
 
         async Task SampleAsync(CancellationToken token)
@@ -98,18 +109,25 @@ public sealed class NodeAgent(
         }
 
         // A probe that fails says why by itself.
-        string? TargetProblem() => targets
+        IEnumerable<string?> TargetProblems() => targets
             .Except(probes.Where(probe => probe.Meter.IsFailing).Select(probe => probe.Target))
-            .Select(target => target.Status.Problem)
-            .FirstOrDefault(problem => problem is not null);
+            .Select(target => target.Status.Problem);
+
+        // All of them, since word of a past loss stays until the next start and must not hide what is wrong now.
+        string? Problems()
+        {
+            string?[] problems = [.. TargetProblems(), backlog.Problem, outbox.Problem, topology.Problem];
+            var sentences = string.Join(' ', problems.OfType<string>());
+            return sentences == "" ? null : Wording.Reason(sentences);
+        }
 
         AgentStatus Status() => new(
             Version,
             Wording.Label($"{RuntimeInformation.OSDescription} ({RuntimeInformation.RuntimeIdentifier})"),
             clock.OffsetUs,
             backlog.Count,
-            backlog.Dropped + outbox.Refused,
-            Wording.Reason(backlog.Problem ?? outbox.Problem ?? topology.Problem ?? TargetProblem()),
+            backlog.Dropped,
+            Problems(),
             [.. sampler.Statuses.Concat(topology.Statuses).Take(AgentLimits.StatusItems)],
             [.. backend.Targets.Take(AgentLimits.StatusItems)],
             load.Report,

@@ -1,6 +1,7 @@
 using System.CommandLine;
 using System.Net;
 using Headroom.Agent.Doctor;
+using Headroom.Agent.Machine;
 using Headroom.Contracts.Load;
 using Headroom.Contracts.Protocol;
 using Headroom.Services;
@@ -141,6 +142,7 @@ internal sealed class AgentCommand(Func<string, string?> environment, Func<Agent
         {
             OtherServers = servers[1..],
             EnrolmentToken = token,
+            MachineIds = MachineIds.Read("/"),
             Trust = _trust.Read(given, servers),
             UntilStdinCloses = given.GetValue(_untilStdinCloses),
             Targets = TargetFlags.Parse(given.GetValue(_targets) ?? [], given.GetValue(_probes) ?? []),

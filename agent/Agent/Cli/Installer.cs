@@ -1,5 +1,6 @@
 using System.CommandLine;
 using Headroom.Agent.Doctor;
+using Headroom.Agent.Machine;
 using Headroom.Agent.Sampling;
 using Headroom.Agent.Uplink;
 using Headroom.Services;
@@ -30,7 +31,8 @@ internal sealed class Installer(Installation installation, TimeProvider time, Te
         installation.CreateStateFolder();
         var report = new Report(output);
         var check = new ServerCheck(options, time, report);
-        if (check.ReadCredential() is null) await EnrolAsync(options);
+        var mayBeClone = options.EnrolmentToken is not null && new MachineBinding(options).FindDifference() is not null;
+        if (check.ReadCredential() is null || mayBeClone) await EnrolAsync(options);
         await check.PrintAsync();
         if (report.Failures > 0) throw new AgentException("Nothing was installed, since the agent could not reach its server with these flags.");
 
@@ -61,7 +63,9 @@ internal sealed class Installer(Installation installation, TimeProvider time, Te
         using var deadline = new CancellationTokenSource(EnrolmentDeadline, time);
         try
         {
-            await new Enrolment(server, folder, time, output.WriteLine).EnsureAsync(options.Name, options.EnrolmentToken, simulated: false, deadline.Token);
+            var enrolment = new Enrolment(server, folder, time, output.WriteLine);
+            new CloneGuard(options, folder, time, output.WriteLine).PrepareEnrolment(enrolment.EnrolledAs);
+            await enrolment.EnsureAsync(options.Name, options.EnrolmentToken, simulated: false, deadline.Token);
         }
         catch (OperationCanceledException)
         {

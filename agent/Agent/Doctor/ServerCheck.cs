@@ -1,5 +1,6 @@
 using System.Net;
 using System.Text.Json;
+using Headroom.Agent.Machine;
 using Headroom.Agent.Uplink;
 using Headroom.Contracts.Protocol;
 
@@ -32,6 +33,8 @@ internal sealed class ServerCheck(AgentOptions options, TimeProvider time, Repor
             subject = "credential";
             if (ReadCredential() is { } credential)
             {
+                var binding = new MachineBinding(options);
+                if (binding.FindDifference() is { } difference) throw new AgentException(binding.Explain(difference));
                 await CheckHubAsync(server, credential, deadline.Token);
                 return;
             }

@@ -19,7 +19,7 @@ internal sealed class ServerClock
     private long _serverAtOriginUs;
     private long _savedOffsetUs;
     private bool _savedInThisRun;
-    private bool _measured;
+    private volatile bool _measured;
 
     /// <summary>Until it is measured, the clock is the node's own with the offset that was last saved.</summary>
     public ServerClock(TimeProvider time, DataFolder folder)
@@ -44,6 +44,11 @@ internal sealed class ServerClock
 
     /// <summary>The server's clock less the node's own.</summary>
     public long OffsetUs => NowUs - NodeUs;
+
+    public bool IsMeasured => _measured;
+
+    /// <summary>The monotonic clock's reading when this clock was made.</summary>
+    public long UptimeAtOriginUs => _time.GetElapsedTime(0, _origin).Ticks / TimeSpan.TicksPerMicrosecond;
 
     private long ElapsedUs => _time.GetElapsedTime(_origin).Ticks / TimeSpan.TicksPerMicrosecond;
 

@@ -16,6 +16,7 @@ internal sealed class Backlog : IAsyncDisposable
     private static readonly TimeSpan LongestShutdown = TimeSpan.FromSeconds(3);
 
     private readonly SpoolKeeper _disk;
+    private readonly Trouble _memoryFull;
     private readonly long _mostMemoryBytes;
     private readonly Channel<bool> _work = Channel.CreateBounded<bool>(new BoundedChannelOptions(1) { FullMode = BoundedChannelFullMode.DropWrite });
     private readonly Channel<bool> _grown = Channel.CreateBounded<bool>(new BoundedChannelOptions(1) { FullMode = BoundedChannelFullMode.DropWrite });
@@ -29,11 +30,15 @@ internal sealed class Backlog : IAsyncDisposable
     private readonly List<Parcel> _deliveredFromDisk = [];
     private long _memoryBytes;
     private int _beingWritten;
-    private long _droppedFromMemory;
+
+    // Frames that were dropped from memory or refused, until they are in the spool's count.
+    private long _newlyLost;
 
     public Backlog(string spoolPath, long spoolBytes, Action<string> log, long memoryBytes = DefaultMemoryBytes)
     {
         (_disk, _mostMemoryBytes) = (new(spoolPath, spoolBytes, log), memoryBytes);
+        _memoryFull = new(log);
+        _disk.CountLostWithLastStart();
         _work.Writer.TryWrite(true);
         _writer = Task.Run(async () =>
         {
@@ -54,9 +59,16 @@ internal sealed class Backlog : IAsyncDisposable
         }
     }
 
-    public long Dropped => Volatile.Read(ref _droppedFromMemory) + _disk.Dropped;
+    /// <summary>Every frame that was lost, in this start or an earlier one.</summary>
+    public long Dropped
+    {
+        get
+        {
+            lock (_lock) return _newlyLost + _disk.Dropped;
+        }
+    }
 
-    public string? Problem => _disk.Problem;
+    public string? Problem => _disk.Problem ?? _memoryFull.Current;
 
     public async Task WaitForFramesAsync(CancellationToken stop)
     {
@@ -86,6 +98,13 @@ internal sealed class Backlog : IAsyncDisposable
             }
         }
         if (Count > 0 || Problem is not null || Interlocked.Increment(ref _idleReceipts) % ReceiptsPerDiskCheck == 0) _work.Writer.TryWrite(true);
+    }
+
+    /// <summary>Counts frames that the server will never take.</summary>
+    public void CountRefused(int frames)
+    {
+        lock (_lock) _newlyLost += frames;
+        _work.Writer.TryWrite(true);
     }
 
     /// <summary>The oldest frames, as many as go in one message. They stay until they are removed.</summary>
@@ -135,13 +154,19 @@ internal sealed class Backlog : IAsyncDisposable
             (_memoryBytes, _beingWritten) = (0, added.Length);
         }
         var written = _disk.TryUpdate(delivered, added);
+        int unspooled;
         lock (_lock)
         {
             _beingWritten = 0;
             // A receipt may have come while they were being written.
             if (written) _deliveredFromDisk.AddRange(added.Where(parcel => parcel.Delivered.IsCompleted));
             else Hold(0, [.. added.Where(parcel => !parcel.Delivered.IsCompleted)]);
+            unspooled = written ? 0 : _memory.Count;
+            _disk.CountLost(_newlyLost);
+            _newlyLost = 0;
         }
+        _disk.SaveTally(unspooled);
+        if (written) _memoryFull.Clear("No more frames are dropped from memory.");
     }
 
     private void Hold(int position, Parcel[] parcels)
@@ -151,6 +176,7 @@ internal sealed class Backlog : IAsyncDisposable
         var excess = 0;
         while (_memoryBytes > _mostMemoryBytes) _memoryBytes -= _memory[excess++].Bytes;
         _memory.RemoveRange(0, excess);
-        _droppedFromMemory += excess;
+        _newlyLost += excess;
+        if (excess > 0) _memoryFull.Report("The spool takes no frames and memory is full, so the oldest are being dropped.");
     }
 }

@@ -12,11 +12,11 @@ internal sealed class Spool : IDisposable
     private const int ChecksumBytes = 8;
     private const int SalvageBatch = 100;
 
-    // Without a sync at each commit the log still survives a killed process, and a power cut loses only its end.
+    // Each commit is synced, so that a power cut loses no spooled frame. A connected agent makes none.
     // Exclusive locking does without the shared-memory file, which could not be mapped on a full disk.
     private const string Settings = """
         PRAGMA locking_mode = EXCLUSIVE;
-        PRAGMA synchronous = NORMAL;
+        PRAGMA synchronous = FULL;
         PRAGMA cache_size = -512;
         PRAGMA wal_autocheckpoint = 256;
         PRAGMA journal_size_limit = 1048576;
@@ -58,6 +58,7 @@ internal sealed class Spool : IDisposable
             if (check.ExecuteScalar() is not "ok") throw new InvalidDataException("its structure is damaged");
             Count = Number("SELECT count(*) FROM frames");
             Dropped = Number("SELECT frames FROM losses");
+            LastId = Math.Max(Number("SELECT max(seq) FROM sqlite_sequence"), Number("SELECT max(id) FROM frames"));
         }
         catch
         {
@@ -73,6 +74,9 @@ internal sealed class Spool : IDisposable
 
     /// <summary>The frames ever dropped from this file, to make room or because they could not be read.</summary>
     public long Dropped { get; private set; }
+
+    /// <summary>Of the newest frame that was ever stored in this file.</summary>
+    public long LastId { get; private set; }
 
     /// <summary>Stores all or none, and drops the oldest frames if that takes the file past its size.</summary>
     /// <returns>Whether any had to be dropped.</returns>
@@ -92,6 +96,7 @@ internal sealed class Spool : IDisposable
         if (dropped > 0) Execute("UPDATE losses SET frames = frames + $0", dropped);
         transaction.Commit();
         foreach (var (parcel, id) in parcels.Zip(ids)) parcel.SpoolRow = (this, id);
+        LastId = ids[^1];
         Count += parcels.Count - dropped;
         Dropped += dropped;
         return dropped > 0;

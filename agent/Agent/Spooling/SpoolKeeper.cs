@@ -15,13 +15,35 @@ internal sealed class SpoolKeeper(string path, long mostBytes, Action<string> lo
     private readonly Trouble _overflowing = new(log);
     private Spool? _spool;
     private string? _damage;
-    private long _droppedWithDamagedFiles;
+
+    // While the spool is open, its own figures are newer than these.
+    private volatile SpoolTally _tally = SpoolTally.Load(path);
+    private SpoolTally? _savedTally;
 
     public long Count => _spool?.Count ?? 0;
 
-    public long Dropped => _droppedWithDamagedFiles + (_spool?.Dropped ?? 0);
+    /// <summary>Every frame that was lost, in this start or an earlier one.</summary>
+    public long Dropped => _tally.LostOtherwise + (_spool?.Dropped ?? _tally.DroppedBySpool);
 
     public string? Problem => _unwritable.Current ?? _overflowing.Current ?? _damage;
+
+    /// <summary>Call once, before all else.</summary>
+    public void CountLostWithLastStart()
+    {
+        var lost = _tally.InMemory;
+        _tally = _tally with { InMemory = 0 };
+        Lose(lost, "that could not be spooled ended with the agent's last start");
+    }
+
+    /// <summary>Counts frames that were lost outside the spool.</summary>
+    public void CountLost(long frames) => _tally = _tally with { LostOtherwise = _tally.LostOtherwise + frames };
+
+    /// <summary>Notes what the next start should find.</summary>
+    public void SaveTally(long framesInMemory)
+    {
+        _tally = CurrentTally() with { InMemory = framesInMemory };
+        if (_tally != _savedTally && _tally.TrySave(path)) _savedTally = _tally;
+    }
 
     /// <summary>False if the new parcels could not be stored.</summary>
     public bool TryUpdate(Parcel[] delivered, Parcel[] added)
@@ -43,7 +65,12 @@ internal sealed class SpoolKeeper(string path, long mostBytes, Action<string> lo
     public List<Parcel> ReadOldest()
     {
         List<Parcel> batch = [];
-        TryUse(spool => batch = spool.ReadOldest());
+        TryUse(spool =>
+        {
+            var droppedBefore = spool.Dropped;
+            batch = spool.ReadOldest();
+            Tell(spool.Dropped - droppedBefore, "in the spool failed the checksum");
+        });
         return batch;
     }
 
@@ -57,7 +84,7 @@ internal sealed class SpoolKeeper(string path, long mostBytes, Action<string> lo
         {
             try
             {
-                work(_spool ??= new(path, mostBytes));
+                work(_spool ?? Open());
             }
             catch (Exception error) when (error is InvalidDataException or SqliteException { SqliteErrorCode: SQLITE_CORRUPT or SQLITE_NOTADB or SQLITE_ERROR })
             {
@@ -71,6 +98,35 @@ internal sealed class SpoolKeeper(string path, long mostBytes, Action<string> lo
             ReportUnwritable(error is SqliteException { SqliteErrorCode: SQLITE_FULL } || IsDiskFull() ? DiskIsFull : Cause(error));
             return false;
         }
+    }
+
+    private Spool Open()
+    {
+        var spool = new Spool(path, mostBytes);
+        var expected = _tally;
+        _spool = spool;
+        _tally = CurrentTally();
+
+        // A log that was cut short takes the file back to an earlier commit: its newest frames and counts are gone.
+        CountLost(Math.Max(0, expected.DroppedBySpool - spool.Dropped));
+        var vanished = Math.Min(expected.Waiting, expected.LastId - spool.LastId);
+        Lose(vanished, $"went missing from the spool, as when {path} or its -wal file is cut short or deleted");
+        return spool;
+    }
+
+    private SpoolTally CurrentTally() => _spool is { } spool
+        ? _tally with { LastId = spool.LastId, Waiting = spool.Count, DroppedBySpool = spool.Dropped }
+        : _tally;
+
+    private void Lose(long frames, string how)
+    {
+        CountLost(Math.Max(0, frames));
+        Tell(frames, how);
+    }
+
+    private void Tell(long lostFrames, string how)
+    {
+        if (lostFrames > 0) log(_damage = $"{lostFrames} s of data {how}, which leaves a gap in the history.");
     }
 
     private bool IsDiskFull()
@@ -91,17 +147,19 @@ internal sealed class SpoolKeeper(string path, long mostBytes, Action<string> lo
     // Only the latest damaged file is kept, so that they cannot fill the disk.
     private void Replace(Exception cause)
     {
-        var held = Count;
-        _droppedWithDamagedFiles = Dropped + held;
+        var before = _tally = CurrentTally();
         _spool?.Dispose();
         _spool = null;
         var aside = path + ".damaged";
         File.Delete(aside + "-wal");
         if (File.Exists(path + "-wal")) File.Move(path + "-wal", aside + "-wal");
         File.Move(path, aside, overwrite: true);
+
+        // All count as lost until they are saved, since saving may fail too.
+        _tally = SpoolTally.Empty with { LostOtherwise = before.LostOtherwise + before.DroppedBySpool + before.Waiting };
         log(_damage = $"The spool could not be read ({Cause(cause)}) and was set aside as {aside}; what cannot be saved from it is missing from the history.");
         _spool = new(path, mostBytes);
         _spool.Salvage(aside);
-        _droppedWithDamagedFiles -= Math.Min(held, Count);
+        CountLost(-Math.Min(before.Waiting, _spool.Count + _spool.Dropped));
     }
 }

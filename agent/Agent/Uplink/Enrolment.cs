@@ -27,6 +27,9 @@ internal sealed class Enrolment(ServerEndpoint server, DataFolder folder, TimePr
 
     private static readonly TimeSpan Deadline = TimeSpan.FromSeconds(10);
 
+    /// <summary>Null until the server has confirmed a credential.</summary>
+    public string? EnrolledAs => Load()?.EnrolledAs;
+
     private string FilePath => folder.PathOf(FileName);
 
     /// <summary>Waits for the server for as long as it takes, unless the node is already enrolled.</summary>

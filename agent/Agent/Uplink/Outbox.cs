@@ -12,7 +12,7 @@ namespace Headroom.Agent.Uplink;
 /// Gets every frame to the server: the newest at once, and the backlog beside it. A frame that is acknowledged
 /// promptly never touches the disk, so a healthy agent adds no writes to what it measures.
 /// </summary>
-internal sealed class Outbox(Backlog backlog, ServerClock clock, TimeProvider time, Action<string> log)
+internal sealed class Outbox(Backlog backlog, ServerClock clock, TimeProvider time, Action<string> log, SavedDating? dating = null)
 {
     private const int MostLiveFrames = 5;
     private const int MostRosterRounds = 3;
@@ -24,13 +24,9 @@ internal sealed class Outbox(Backlog backlog, ServerClock clock, TimeProvider ti
     // Frames that are pushed out are in the backlog by then.
     private readonly Channel<Parcel> _live = Channel.CreateBounded<Parcel>(new BoundedChannelOptions(MostLiveFrames) { FullMode = BoundedChannelFullMode.DropOldest });
     private readonly Trouble _refusals = new(log);
-    private readonly Redating _dates = new(clock);
+    private readonly Redating _dates = new(clock, dating);
     private volatile Task _liveCall = Task.CompletedTask;
     private volatile bool _connected;
-    private long _refused;
-
-    /// <summary>Frames that the server will never take.</summary>
-    public long Refused => Volatile.Read(ref _refused);
 
     public string? Problem => _refusals.Current;
 
@@ -137,7 +133,7 @@ internal sealed class Outbox(Backlog backlog, ServerClock clock, TimeProvider ti
             _refusals.Clear("The server accepts frames again.");
             return;
         }
-        Interlocked.Add(ref _refused, receipt.RefusedFrames);
+        backlog.CountRefused(receipt.RefusedFrames);
         if (_refusals.Current is null) _refusals.Report($"The server refused frames, which are lost: {Wording.Reason(receipt.Refusal)}");
     }
 }

@@ -4,25 +4,33 @@ using Headroom.Agent.Spooling;
 namespace Headroom.Agent.Uplink;
 
 /// <summary>
-/// Dates this start's unsent frames by the clock as it was last measured. They are off if the node booted with a wrong
+/// Dates unsent frames by the clock as it was last measured. They are off if the node booted with a wrong
 /// time while no server answered, or if the server's clock has been set since.
 /// </summary>
-internal sealed class Redating(ServerClock clock)
+internal sealed class Redating(ServerClock clock, SavedDating? saved = null)
 {
     // Less may be drift, which the oldest frames do not share. The server takes frames that are this far ahead.
     private const long LeastShiftSeconds = 20;
     private const int MostSettings = 100;
 
-    private readonly List<(Guid StreamId, long FromSequence, long OriginUs)> _settings = [];
+    private readonly List<ClockSetting> _settings = saved?.Load() ?? [];
+    private long? _lastOriginUs;
+    private bool _hasGuessed;
 
     /// <summary>Call with each new frame, in order.</summary>
     public void Note(Parcel parcel)
     {
         lock (_settings)
         {
-            if (parcel.ClockOriginUs is not { } originUs || (_settings is [.., var last] && Math.Abs(last.OriginUs - originUs) < ServerClock.UsPerSecond / 2)) return;
-            if (_settings.Count == MostSettings) _settings.RemoveAt(0);
-            _settings.Add((parcel.Frame.StreamId, parcel.Frame.Sequence, originUs));
+            if (parcel.ClockOriginUs is not { } originUs) return;
+            if (_lastOriginUs is { } lastUs && Math.Abs(lastUs - originUs) < ServerClock.UsPerSecond / 2) return;
+            _lastOriginUs = originUs;
+            if (_settings.Count >= MostSettings) _settings.RemoveAt(0);
+            _settings.Add(new(parcel.Frame.StreamId, parcel.Frame.Sequence, originUs));
+
+            // A start that knew the server's time from its first frame leaves nothing to correct.
+            _hasGuessed |= !clock.IsMeasured;
+            if (_hasGuessed) saved?.Save(_settings);
         }
     }
 

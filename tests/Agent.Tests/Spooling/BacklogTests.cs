@@ -86,6 +86,7 @@ public sealed class BacklogTests : IDisposable
         backlog.Add(Frames.Parcel(50));
         Assert.Equal([50], await DrainAsync(backlog));
         Assert.Contains("was set aside", backlog.Problem);
+        Assert.Equal(50, backlog.Dropped);
         Assert.Equal(bytes, File.ReadAllBytes(SpoolPath + ".damaged"));
     }
 
@@ -100,6 +101,7 @@ public sealed class BacklogTests : IDisposable
         await using var backlog = Open();
         var saved = await DrainAsync(backlog);
         Assert.InRange(saved.Count, 45, 49);
+        Assert.Equal(50 - saved.Count, backlog.Dropped);
         Assert.Equal(Enumerable.Range(0, saved.Count), saved);
         Assert.Contains("was set aside", backlog.Problem);
     }
@@ -124,6 +126,7 @@ public sealed class BacklogTests : IDisposable
         await using var backlog = Open();
         Assert.Equal([0, 2], await DrainAsync(backlog));
         Assert.Equal((0, 1), (backlog.Count, backlog.Dropped));
+        Assert.StartsWith("1 s of data in the spool failed the checksum", backlog.Problem);
     }
 
     [Fact]
@@ -142,7 +145,54 @@ public sealed class BacklogTests : IDisposable
         Assert.Equal([25], await DrainAsync(backlog));
         Assert.NotNull(waiting.SpoolRow);
         Assert.Null(backlog.Problem);
-        Assert.Equal(2, _log.Count);
+        Assert.Equal(4, _log.Count);
+    }
+
+    [Theory]
+    [InlineData(0, 25, 25)]
+    [InlineData(70, 1, 24)]
+    [InlineData(100, 0, 0)]
+    public async Task Frames_that_a_log_cut_short_took_with_it_are_counted_once_and_told(int keptPercent, int least, int most)
+    {
+        await using (var running = new Backlog(Path.Combine(_folder.Folder("running"), "spool.db"), SpoolBytes, _ => { }))
+        {
+            for (var i = 0; i < 25; i++)
+            {
+                running.Add(Frames.Parcel(i));
+                await running.ReadOldestAsync();
+            }
+            foreach (var file in Directory.GetFiles(_folder["running"])) File.Copy(file, _folder[Path.GetFileName(file)]);
+        }
+        using (var log = File.OpenWrite(SpoolPath + "-wal")) log.SetLength(log.Length * keptPercent / 100);
+
+        long lost;
+        await using (var backlog = Open())
+        {
+            lost = 25 - (await DrainAsync(backlog)).Count;
+            Assert.InRange(lost, least, most);
+            Assert.Equal(lost, backlog.Dropped);
+            Assert.Equal(lost > 0, backlog.Problem?.StartsWith($"{lost} s of data went missing", StringComparison.Ordinal) == true);
+        }
+        await using var restarted = Open();
+        Assert.Empty(await DrainAsync(restarted));
+        Assert.Equal((lost, null), (restarted.Dropped, restarted.Problem));
+    }
+
+    [Fact]
+    public async Task Frames_that_end_with_the_process_and_those_refused_are_still_counted_after_a_restart()
+    {
+        Directory.CreateDirectory(SpoolPath);
+        await using (var backlog = Open())
+        {
+            for (var i = 0; i < 7; i++) backlog.Add(Frames.Parcel(i));
+            backlog.CountRefused(2);
+        }
+        Directory.Delete(SpoolPath);
+
+        await using var restarted = Open();
+        Assert.Empty(await DrainAsync(restarted));
+        Assert.Equal(9, restarted.Dropped);
+        Assert.StartsWith("7 s of data that could not be spooled", restarted.Problem);
     }
 
     private static async Task<List<int>> DrainAsync(Backlog backlog)

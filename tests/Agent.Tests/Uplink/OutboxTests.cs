@@ -103,7 +103,7 @@ public sealed class OutboxTests : IAsyncLifetime
         _server.Receipt = new([], 1, "It is too far in the future.");
         await _outbox.PostAsync(Frames.Parcel(0), _stop.Token);
         Connect();
-        await Eventually.True(() => _outbox.Refused > 0 && _backlog.Count == 0);
+        await Eventually.True(() => _outbox.Problem is not null && _backlog.Dropped > 0 && _backlog.Count == 0);
         Assert.EndsWith("It is too far in the future.", _outbox.Problem);
     }
 
@@ -123,7 +123,7 @@ public sealed class OutboxTests : IAsyncLifetime
 
         await Eventually.True(() => parcel.Delivered.IsCompleted);
         Assert.InRange(_server.Received.Min(frame => frame.Second), 1_000 - 3_605, 1_000 - 3_595);
-        Assert.Equal(0, _outbox.Refused);
+        Assert.Equal(0, _backlog.Dropped);
     }
 
     private void Connect() => _sending = Task.Run(async () =>

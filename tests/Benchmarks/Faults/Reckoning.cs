@@ -3,7 +3,7 @@ namespace Headroom.Benchmarks.Faults;
 /// <summary>What a scenario's faults excuse. Nothing excuses a wrong figure or a frame that is counted twice.</summary>
 internal sealed record Losses
 {
-    /// <summary>Frames that may be missing, if their node reports exactly as many dropped, or its spool as set aside.</summary>
+    /// <summary>Frames that may be missing, if their node reports exactly as many dropped.</summary>
     public Func<Entry, bool> IfReported { get; init; } = _ => false;
 
     /// <summary>Frames that must not have been stored.</summary>
@@ -71,8 +71,7 @@ internal sealed class Reckoning(Rig rig, Machine server, Losses allowed)
         foreach (var node in await rig.NodesAsync(server))
         {
             var (gone, reported) = (missing.Count(entry => entry.Node == node.Text("name")), node["agent"]?.Number("droppedFrames") ?? 0);
-            var isSetAside = node["agent"]?.Text("problem")?.Contains("set aside", StringComparison.Ordinal) == true;
-            Rig.Require(gone == reported || isSetAside, $"{node.Text("name")} lost {gone} frames, and reports {reported}.");
+            Rig.Require(gone == reported, $"{node.Text("name")} lost {gone} frames, and reports {reported}.");
         }
     }
 

@@ -54,7 +54,21 @@ export function AgentDetails({ node }: { node: ClusterNode }) {
             title: "Use",
             cell: (target) => [target.probed && "Probed", target.takesLoad && "Takes load"].filter(Boolean).join(" · "),
           },
-          { title: "Volume", cell: (target) => <span className="wrap">{target.volume ?? UNKNOWN}</span> },
+          {
+            title: "Volume",
+            cell: (target) => (
+              <span className="wrap">
+                {target.volume ?? UNKNOWN} {target.problem && <Badge tone="bad">Unavailable</Badge>}
+              </span>
+            ),
+          },
+          {
+            title: "Free",
+            numeric: true,
+            unit: "bytes",
+            value: (target) => target.freeBytes,
+            cell: (target) => formatQuantity(target.freeBytes, "bytes"),
+          },
           {
             title: "Usable",
             numeric: true,

@@ -1,0 +1,32 @@
+using Headroom.Agent.Sampling;
+using Headroom.Agent.Uplink;
+using Microsoft.Extensions.Time.Testing;
+
+namespace Headroom.Agent.Tests.Uplink;
+
+public class RedatingTests
+{
+    [Theory]
+    [InlineData(false, 1_000 - 7_200)]
+    [InlineData(true, 1_000)]
+    public async Task A_frame_dated_by_a_wrong_clock_is_corrected_after_a_restart_unless_the_node_has_booted(bool booted, long second)
+    {
+        using var folder = new TempFolder();
+        using var data = DataFolder.Open(folder.Root);
+        var time = new FakeTimeProvider();
+        var firstClock = new ServerClock(time, data);
+        var firstDating = new SavedDating(data, firstClock);
+        var parcel = Frames.Parcel(0);
+        parcel.ClockOriginUs = firstClock.OriginUs;
+        new Redating(firstClock, firstDating).Note(parcel);
+        await firstDating.Saving;
+
+        time.Advance(TimeSpan.FromMinutes(10));
+        if (booted) folder.Write("dating.json", File.ReadAllText(folder["dating.json"]).Replace("\"boot\":\"", "\"boot\":\"earlier "));
+        var clock = new ServerClock(time, data);
+        var redating = new Redating(clock, new(data, clock));
+        await clock.MeasureAsync(() => Task.FromResult(time.GetUtcNow().AddHours(-2).ToUnixTimeMilliseconds() * 1_000));
+
+        Assert.Equal(second, redating.Apply([Frames.Parcel(0)]).Single().Frame.Second);
+    }
+}
