@@ -4305,7 +4305,7 @@ export interface paths {
         put?: never;
         post?: never;
         /**
-         * Remove a person
+         * Remove a person, revoking the tokens and links that they made
          * @description Least role: admin.
          */
         delete: {
@@ -4340,7 +4340,7 @@ export interface paths {
         options?: never;
         head?: never;
         /**
-         * Change a person's role, ending their sessions
+         * Change a person's role, ending their sessions and lowering their tokens to it
          * @description Least role: admin.
          */
         patch: {
@@ -7500,6 +7500,11 @@ export interface components {
              */
             pending: number;
             last: null | components["schemas"]["Attempt"];
+            /**
+             * Format: date-time
+             * @description When Headroom found that its messages do not arrive; null while they do.
+             */
+            failingSince: null | string;
         };
         WitnessView: {
             node: string;
