@@ -23,6 +23,7 @@ public sealed record ImportAnswer(
 internal static class ImportApi
 {
     private const long MaxFileBytes = 16L << 30;
+    private const long LargeFileBytes = 8 << 20;
 
     public static void MapImports(this RouteGroupBuilder api)
     {
@@ -53,6 +54,7 @@ internal static class ImportApi
         {
             await using var upload = await Upload.ReceiveAsync(
                 http.Request.Body, settings.DataFolder, name, encoding, timeZone, cancel);
+            if (upload.Bytes > LargeFileBytes) http.Response.OnCompleted(ReturnMemoryAsync);
             var isLog = LogImport.Recognises(upload);
             using var turn = await (isLog ? turns.Logs : turns.Results).TakeAsync(cancel);
             return isLog
@@ -67,5 +69,12 @@ internal static class ImportApi
         {
             throw new ApiException(error.StatusCode, $"A file may be at most {Prose.Bytes(MaxFileBytes)}.");
         }
+    }
+
+    /// <summary>Left to itself, the runtime keeps what a large file took for as long as the machine has memory free.</summary>
+    private static Task ReturnMemoryAsync()
+    {
+        GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+        return Task.CompletedTask;
     }
 }

@@ -32,6 +32,13 @@ internal sealed record Upload(string? Name, byte[] Head, string Opening, StreamR
         }
     }
 
+    /// <summary>The whole file once more, after <see cref="Text"/> has been read.</summary>
+    public StreamReader ReadAgain()
+    {
+        Text.BaseStream.Position = 0;
+        return new(Text.BaseStream, Text.CurrentEncoding, detectEncodingFromByteOrderMarks: true, HeadBytes, leaveOpen: true);
+    }
+
     public ValueTask DisposeAsync() => Text.BaseStream.DisposeAsync();
 
     private static async Task<Upload> OpenAsync(

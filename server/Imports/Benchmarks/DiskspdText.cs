@@ -8,6 +8,7 @@ namespace Headroom.Server.Imports.Benchmarks;
 internal sealed partial class DiskspdText
 {
     private const int LongestLine = 4_000;
+    private const int MostTargets = 100_000;
 
     private readonly List<DiskspdOutput> _outputs = [];
     private DiskspdSpan? _profile;
@@ -17,6 +18,8 @@ internal sealed partial class DiskspdText
     private bool _inOverallPercentiles;
     private string _previous = "";
     private int _line;
+    private int _spans;
+    private int _targets;
 
     private DiskspdOutput Output => _outputs is [.., var last] ? last : Begin();
 
@@ -48,8 +51,15 @@ internal sealed partial class DiskspdText
     private DiskspdSpan AddSpan()
     {
         ResultFiles.CheckPoints(Output.Spans.Count + 1);
+        ResultFiles.CheckParts(++_spans);
         Output.Spans.Add(new());
         return Output.Spans[^1];
+    }
+
+    private void AddTarget(DiskspdSpan span, string path)
+    {
+        ResultFiles.Check(++_targets, MostTargets, "targets in a file");
+        span.Targets.Add(new(path));
     }
 
     private void Take(string line)
@@ -88,7 +98,7 @@ internal sealed partial class DiskspdText
         if (key == "duration") span.AskedSeconds = FirstNumber();
         else if (key == "warm up time") span.WarmupSeconds = FirstNumber() ?? 0;
         else if (key == "cool down time") span.CooldownSeconds = FirstNumber() ?? 0;
-        else if (key == "path") span.Targets.Add(new(value.Trim('\'')));
+        else if (key == "path") AddTarget(span, value.Trim('\''));
         else if (span.Targets is not [.., var target]) span.PoolDepth = isDepth ? Stated.Setting(FirstNumber()) : span.PoolDepth;
         else if (isDepth) target.Depth = Stated.Setting(FirstNumber());
         else if (key == "threads per file") target.Threads = Stated.Setting(FirstNumber());
@@ -142,7 +152,7 @@ internal sealed partial class DiskspdText
         "3-nines" => 99.9,
         "4-nines" => 99.99,
         "5-nines" => 99.999,
-        [.. var digits, 't', 'h'] when int.TryParse(digits, out var rank) => rank,
+        [.. var digits, 't', 'h'] when int.TryParse(digits, out var rank) && rank is >= 0 and <= 100 => rank,
         _ => null,
     };
 

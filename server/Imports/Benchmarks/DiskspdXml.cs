@@ -8,7 +8,7 @@ namespace Headroom.Server.Imports.Benchmarks;
 /// <summary>What -Rxml writes, once or several times over, with whatever else reached the console around it.</summary>
 internal static partial class DiskspdXml
 {
-    private const int MostDepth = 32;
+    private const int MostBareAmpersands = 100_000;
     private const string Start = "<Results";
     private const string End = "</Results>";
 
@@ -31,17 +31,14 @@ internal static partial class DiskspdXml
     private static XElement Parse(string text, int start, int end)
     {
         // DISKSPD does not escape the ampersands of a path.
+        if (BareAmpersand().Count(text.AsSpan(start..end)) > MostBareAmpersands)
+        {
+            throw ApiException.Unprocessable($"The XML has over {MostBareAmpersands:N0} stray ampersands.");
+        }
         var xml = BareAmpersand().Replace(text[start..end], "&amp;");
         try
         {
-            using (var reader = XmlReader.Create(new StringReader(xml)))
-            {
-                while (reader.Read())
-                {
-                    if (reader.Depth > MostDepth) throw ApiException.Unprocessable($"The XML is nested more than {MostDepth} deep.");
-                }
-            }
-            return XElement.Parse(xml);
+            return DiskspdXmlTree.Load(xml);
         }
         catch (XmlException error)
         {
@@ -60,6 +57,7 @@ internal static partial class DiskspdXml
             PowerPlan = system?.Element("PowerScheme")?.Attribute("Name")?.Value,
         };
         var profiles = results.Elements("Profile").Elements("TimeSpans").Elements("TimeSpan").ToList();
+        ResultFiles.CheckPoints(results.Elements("TimeSpan").Count());
         output.Spans.AddRange(results.Elements("TimeSpan").Select((result, index) => Span(profiles.ElementAtOrDefault(index), result)));
         return output;
     }

@@ -17,12 +17,12 @@ internal sealed partial class FioJob
     private static readonly string[] FileEngines = ["sync", "psync", "vsync", "pvsync", "pvsync2", "libaio", "posixaio", "io_uring", "windowsaio", "mmap"];
 
     private readonly JsonElement _job;
-    private readonly Dictionary<string, string> _options;
+    private readonly Dictionary<string, string> _common;
+    private readonly Dictionary<string, string> _own;
 
     public FioJob(JsonElement job, Dictionary<string, string> common)
     {
-        (_job, _options) = (job, new(common));
-        foreach (var (name, value) in OptionsOf(job.Member("job options"))) _options[name] = value;
+        (_job, _common, _own) = (job, common, OptionsOf(job.Member("job options")));
         Name = job.Text("jobname") is { } jobName ? ImportedRun.Label(jobName) : null;
         Seconds = Directions.Max(direction => job.Member(direction)?.Number("runtime") ?? 0) / 1e3;
 
@@ -46,9 +46,10 @@ internal sealed partial class FioJob
     /// <summary>Null unless the options state one block size, and the figures bear them out.</summary>
     public Workload? Workload { get; }
 
-    public bool HasOptions => _job.Member("job options") is not null || _options.Count > 0;
+    public bool HasOptions => _job.Member("job options") is not null || _common.Count > 0;
 
-    public IEnumerable<(string Name, string? Value)> Options => _options.Select(option => (option.Key, (string?)(option.Value == "" ? "set" : option.Value)));
+    public IEnumerable<(string Name, string? Value)> Options =>
+        _common.Keys.Union(_own.Keys).Select(name => (name, Option(name) is "" ? "set" : Option(name)));
 
     public double Group => _job.Number("groupid") ?? 0;
 
@@ -92,7 +93,9 @@ internal sealed partial class FioJob
     /// <summary>Of an option that is given twice, the last counts.</summary>
     public static Dictionary<string, string> OptionsOf(JsonElement? options) => options.Members().Take(MostOptions).GroupBy(option => option.Name).ToDictionary(same => same.Key, same => same.Last().Value);
 
-    private string? Option(params string[] names) => names.Select(_options.GetValueOrDefault).FirstOrDefault(value => value is not null);
+    private string? Option(params string[] names) => names
+        .Select(name => _own.GetValueOrDefault(name) ?? _common.GetValueOrDefault(name))
+        .FirstOrDefault(value => value is not null);
 
     private int? Setting(string name) => Stated.Setting(Quantities.Count(Option(name) ?? ""));
 

@@ -9,7 +9,6 @@ namespace Headroom.Server.Imports.Benchmarks;
 internal static partial class FioJson
 {
     private const string Tool = "fio";
-    private const int MostJobs = 20_000;
 
     public static bool Recognises(string text) => text.Contains("\"fio version\"", StringComparison.Ordinal);
 
@@ -22,29 +21,46 @@ internal static partial class FioJson
     /// <summary>fio writes its messages, and its other formats, into the same file.</summary>
     private static List<Report> Reports(string text)
     {
-        var (reports, bytes, after) = (new List<Report>(), Encoding.UTF8.GetBytes(NotJson().Replace(text, found => found.ValueSpan[0] == '\\' ? "?" : "null")), 0);
-        while (bytes.AsSpan(after).IndexOf("\"fio version\""u8) is >= 0 and var found)
+        var (reports, parser, after) = (new List<Report>(), new FioReportParser(), 0);
+        var bytes = AsValidJson(text);
+        while (bytes[after..].IndexOf("\"fio version\""u8) is >= 0 and var found)
         {
             // In a report whose keys were sorted, the version is not the first.
-            var opening = bytes.AsSpan(after, found).TrimEnd(" \t\r\n"u8);
+            var opening = bytes.Slice(after, found).TrimEnd(" \t\r\n"u8);
             var start = after + (opening is [.., (byte)'{'] ? opening.Length - 1 : Math.Max(0, opening.IndexOf((byte)'{')));
             try
             {
-                var reader = new Utf8JsonReader(bytes.AsSpan(start), new() { AllowTrailingCommas = true, MaxDepth = 32 });
-                var root = JsonElement.ParseValue(ref reader);
-                var jobs = (root.Member("client_stats") ?? root.Member("jobs")) is { ValueKind: JsonValueKind.Array } list ? list : throw ApiException.Unprocessable("fio's report lists no jobs.");
-                if (jobs.GetArrayLength() > MostJobs) throw ApiException.Unprocessable($"A fio report may have at most {MostJobs:N0} jobs.");
+                var (root, records, length) = parser.Parse(bytes[start..]);
+                if (records is null) throw ApiException.Unprocessable("fio's report lists no jobs.");
+                ResultFiles.CheckParts(reports.Count + 1);
                 var common = FioJob.OptionsOf(root.Member("global options"));
                 // With several clients, fio adds a record that repeats the others.
-                reports.Add(new(root, [.. jobs.EnumerateArray().Select(job => new FioJob(job, common)).Where(job => job.Name != "All clients")], Encoding.UTF8.GetString(bytes, after, start - after)));
-                after = start + (int)reader.BytesConsumed;
+                var jobs = records.Select(job => new FioJob(job, common)).Where(job => job.Name != "All clients");
+                reports.Add(new(root, [.. jobs], Encoding.UTF8.GetString(bytes[after..start])));
+                after = start + length;
             }
             catch (JsonException error)
             {
-                throw ApiException.Unprocessable($"fio's JSON is damaged or cut off at line {bytes.AsSpan(0, start).Count((byte)'\n') + error.LineNumber + 1}.");
+                throw ApiException.Unprocessable($"fio's JSON is damaged or cut off at line {bytes[..start].Count((byte)'\n') + error.LineNumber + 1}.");
             }
         }
         return reports;
+    }
+
+    /// <summary>As UTF-8, with what <see cref="NotJson"/> finds mended. Regex.Replace would make one more copy.</summary>
+    private static ReadOnlySpan<byte> AsValidJson(ReadOnlySpan<char> text)
+    {
+        // No replacement is more than a byte longer than what it replaces.
+        var bytes = new byte[Encoding.UTF8.GetByteCount(text) + NotJson().Count(text)];
+        var (read, written) = (0, 0);
+        foreach (var found in NotJson().EnumerateMatches(text))
+        {
+            written += Encoding.UTF8.GetBytes(text[read..found.Index], bytes.AsSpan(written));
+            written += Encoding.UTF8.GetBytes(text[found.Index] == '\\' ? "?" : "null", bytes.AsSpan(written));
+            read = found.Index + found.Length;
+        }
+        written += Encoding.UTF8.GetBytes(text[read..], bytes.AsSpan(written));
+        return bytes.AsSpan(0, written);
     }
 
     private static IEnumerable<ImportedRun> Runs(Report report)

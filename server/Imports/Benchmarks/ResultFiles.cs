@@ -1,5 +1,3 @@
-using System.Text;
-
 namespace Headroom.Server.Imports.Benchmarks;
 
 /// <summary>Tells which tool wrote a file of results, and holds every reader to the same limits.</summary>
@@ -21,20 +19,35 @@ internal static class ResultFiles
         ("Table of points", PointTable.Recognises, PointTable.Read),
     ];
 
-    public static async Task<string> TextAsync(Upload upload, CancellationToken cancel)
+    public static async Task<(string Kind, List<ImportedRun> Runs)> ReadAsync(Upload upload, CancellationToken cancel) =>
+        Read(TextOf(upload, await CountCharactersAsync(upload, cancel)));
+
+    /// <summary>A pass of its own, since a StringBuilder would hold the text a second time.</summary>
+    private static async Task<int> CountCharactersAsync(Upload upload, CancellationToken cancel)
     {
         if (upload.Head is [(byte)'P', (byte)'K', 3, 4, ..] or [0x1f, 0x8b, ..] or [0xd0, 0xcf, 0x11, 0xe0, ..])
         {
             throw ApiException.Unprocessable("This is an archive or a workbook. Unpack it, or save the sheet as CSV.");
         }
         if (upload.Opening.Contains('\0', StringComparison.Ordinal)) throw ApiException.NeedsEncoding("The file is not text, or it is UTF-16 without a byte order mark.");
-        var (text, buffer) = (new StringBuilder(), new char[16 << 10]);
+        var (length, buffer) = (0, new char[16 << 10]);
         while (await upload.Text.ReadAsync(buffer, cancel) is > 0 and var count)
         {
-            if (text.Append(buffer, 0, count).Length > MostCharacters) throw new ApiException(StatusCodes.Status413PayloadTooLarge, $"A file of benchmark results may have at most {MostCharacters >> 20} MiB of text.");
+            length += count;
+            if (length > MostCharacters) throw TooLong();
         }
-        return text.ToString();
+        return length;
     }
+
+    private static string TextOf(Upload upload, int length)
+    {
+        using var again = upload.ReadAgain();
+        return string.Create(length, again, (text, reader) => reader.ReadBlock(text));
+    }
+
+    private static ApiException TooLong() => new(
+        StatusCodes.Status413PayloadTooLarge,
+        $"A file of benchmark results may have at most {MostCharacters >> 20} MiB of text.");
 
     /// <exception cref="ApiException">The text is of no known kind, is damaged, or holds no measurement.</exception>
     public static (string Kind, List<ImportedRun> Runs) Read(string text)
@@ -60,7 +73,7 @@ internal static class ResultFiles
 
     public static void CheckParts(int count) => Check(count, MostParts, "results at a time, counting each machine at each point");
 
-    private static void Check(int count, int most, string what)
+    public static void Check(int count, int most, string what)
     {
         if (count > most) throw ApiException.Unprocessable($"Headroom takes at most {most:N0} {what}.");
     }

@@ -17,7 +17,7 @@ internal sealed class ResultImporter(HeadroomDb db, Audit audit, TimeProvider cl
 
     public async Task<ImportAnswer> ImportAsync(Cluster cluster, Upload upload, CancellationToken cancel)
     {
-        var (kind, read) = ResultFiles.Read(await ResultFiles.TextAsync(upload, cancel));
+        var (kind, read) = await ResultFiles.ReadAsync(upload, cancel);
         if (!cluster.Simulated && read.Exists(run => run.Simulated)) throw ApiException.Unprocessable("These results are marked as simulated, so only a simulated cluster takes them.");
         var runs = read.Select(run => (Fingerprint: FingerprintOf(run), Run: run)).DistinctBy(one => one.Fingerprint).ToList();
         var fingerprints = runs.ConvertAll(one => one.Fingerprint);

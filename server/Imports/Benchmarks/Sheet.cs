@@ -9,6 +9,7 @@ namespace Headroom.Server.Imports.Benchmarks;
 internal sealed partial class Sheet
 {
     private const int MostCells = 5_000_000;
+    private const int MostRows = 200_000;
     private const int LongestNumber = 40;
 
     private readonly char _separator;
@@ -17,11 +18,14 @@ internal sealed partial class Sheet
     public Sheet(string text, char separator)
     {
         if (text.AsSpan().Count(separator) + text.AsSpan().Count('\n') + text.AsSpan().Count('\r') > MostCells) throw ApiException.Unprocessable($"A table may have at most {MostCells:N0} cells.");
-        using var parser = new CsvParser(new StringReader(text), new CsvConfiguration(CultureInfo.InvariantCulture) { Delimiter = $"{separator}", BadDataFound = null });
+        using var source = new ShortRowReader(text);
+        using var parser = new CsvParser(source, new CsvConfiguration(CultureInfo.InvariantCulture) { Delimiter = $"{separator}", BadDataFound = null });
         while (parser.Read())
         {
             var cells = parser.Record!.Select(cell => cell.Replace('\u00a0', ' ').Trim()).Reverse().SkipWhile(cell => cell == "").Reverse().ToArray();
             if (cells is not []) Rows.Add(new(parser.RawRow, cells));
+            ResultFiles.Check(Rows.Count, MostRows, "rows in a table");
+            source.StartRow();
         }
         (_separator, _decimalMarks) = (separator, [.. Rows.SelectMany(row => row.Cells).Select(DecimalMarkOf).OfType<char>().Distinct()]);
     }
@@ -65,6 +69,24 @@ internal sealed partial class Sheet
 
     [GeneratedRegex(@"(?<=[0-9])[\s'’](?=[0-9]{3}(?![0-9]))")]
     private static partial Regex Spacing();
+
+    /// <summary>The parser holds a whole row several times over, and an open quotation mark makes one of all the rest.</summary>
+    private sealed class ShortRowReader(string text) : StringReader(text)
+    {
+        private const int LongestRow = 1 << 20;
+
+        private int _rowLength;
+
+        public void StartRow() => _rowLength = 0;
+
+        public override int Read(char[] buffer, int index, int count)
+        {
+            ResultFiles.Check(_rowLength, LongestRow, "characters in a row of a table");
+            var read = base.Read(buffer, index, count);
+            _rowLength += read;
+            return read;
+        }
+    }
 
     public sealed record Row(int Line, string[] Cells)
     {

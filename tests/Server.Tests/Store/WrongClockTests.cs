@@ -1,44 +1,39 @@
 using Headroom.Db.Time;
 using Headroom.Db.TimeSeries;
-using Headroom.Server.Hosting;
-using Microsoft.AspNetCore.Builder;
-using Microsoft.Extensions.DependencyInjection;
 using Microsoft.Extensions.Time.Testing;
+using Npgsql;
 using static Headroom.Server.Tests.Support.ScriptedAgent;
 
 namespace Headroom.Server.Tests.Store;
 
-/// <summary>A second server on the test server's database has the wrong clock, and is the one that sweeps.</summary>
-public sealed class WrongClockTests(TestPostgres postgres) : IAsyncLifetime
+/// <summary>The test server keeps the right time. The store's upkeep runs beside it, on a clock that goes wrong.</summary>
+public sealed class WrongClockTests(TestServer server) : IClassFixture<TestServer>, IAsyncLifetime
 {
     private static readonly TimeSpan Year = TimeSpan.FromDays(365);
 
-    private readonly TestServer _server = new(postgres);
+    private readonly WrongClock _machine = new(server.Clock);
     private TestCluster _cluster = null!;
     private ScriptedAgent _agent = null!;
-    private WrongClock _machine = null!;
-    private WebApplication _app = null!;
     private long _first;
 
-    private SteadyClock Clock => _app.Services.GetRequiredService<SteadyClock>();
+    private SteadyClock Clock { get; set; } = null!;
+
+    private NpgsqlDataSource Source => server.Get<NpgsqlDataSource>();
 
     public async ValueTask InitializeAsync()
     {
-        await _server.InitializeAsync();
-        _cluster = await _server.NewClusterAsync();
+        _cluster = await server.NewClusterAsync();
         _agent = await _cluster.AddAgentAsync("a");
-        _first = _server.Now - 600;
+        _first = server.Now - 600;
         await _agent.SendAsync(_agent.Frame(_first, Layer.Disk, Io(5)));
-        await _server.CompactAsync();
-        await _server.Get<SteadyClock>().RecordAsync(CancellationToken.None);
-        _machine = new(_server.Clock);
-        await StartAsync();
+        await server.CompactAsync();
+        await RestartAsync();
     }
 
     public async ValueTask DisposeAsync()
     {
-        await _app.DisposeAsync();
-        await _server.DisposeAsync();
+        await using var forget = Source.CreateCommand("DELETE FROM clock; INSERT INTO clock DEFAULT VALUES");
+        await forget.ExecuteNonQueryAsync();
     }
 
     [Fact]
@@ -48,12 +43,12 @@ public sealed class WrongClockTests(TestPostgres postgres) : IAsyncLifetime
         {
             _machine.Error = jump;
             await SweepAsync();
-            Assert.Equal(_server.Clock.GetUtcNow(), Clock.GetUtcNow());
+            Assert.Equal(server.Clock.GetUtcNow(), Clock.GetUtcNow());
 
-            _server.Clock.Advance(TimeSpan.FromMinutes(2));
+            server.Clock.Advance(TimeSpan.FromMinutes(2));
             await RestartAsync();
             await SweepAsync();
-            Assert.Equal((_server.Clock.GetUtcNow(), jump), (Clock.GetUtcNow(), Clock.MachineError));
+            Assert.Equal((server.Clock.GetUtcNow(), jump), (Clock.GetUtcNow(), Clock.MachineError));
 
             _machine.Error = TimeSpan.Zero;
             await SweepAsync();
@@ -72,18 +67,19 @@ public sealed class WrongClockTests(TestPostgres postgres) : IAsyncLifetime
         Assert.Equal(_machine.GetUtcNow(), Clock.GetUtcNow());
 
         _machine.Error = TimeSpan.Zero;
-        Assert.Equal(_server.Clock.GetUtcNow(), Clock.GetUtcNow());
+        Assert.Equal(server.Clock.GetUtcNow(), Clock.GetUtcNow());
         await AssertKeptForAWeekAsync();
     }
 
     [Fact]
-    public async Task After_a_shutdown_of_a_year_history_ages_as_the_server_runs_and_backlogs_are_taken()
+    public async Task After_a_shutdown_of_a_year_history_ages_as_theserver_runs_and_backlogs_are_taken()
     {
         var spooled = _agent.Frame(_first + 1, Layer.Disk, Io(7));
         _machine.Error = Year;
         await RestartAsync();
         var node = new NodeKey(Guid.Parse(_cluster.Id), Guid.Parse(_agent.NodeId));
-        var receipt = await _app.Services.GetRequiredService<Inbox>().StoreAsync(node, new([spooled], []), default);
+        var inbox = new Inbox(Source, server.Get<Rosters>(), server.Get<Partitions>(), Clock);
+        var receipt = await inbox.StoreAsync(node, new([spooled], []), default);
         Assert.Equal(0, receipt.RefusedFrames);
         await AssertKeptForAWeekAsync();
 
@@ -96,7 +92,7 @@ public sealed class WrongClockTests(TestPostgres postgres) : IAsyncLifetime
     {
         _machine.Error = -Year;
         await RestartAsync();
-        Assert.Equal(_server.Clock.GetUtcNow(), Clock.GetUtcNow());
+        Assert.Equal(server.Clock.GetUtcNow(), Clock.GetUtcNow());
 
         await Clock.AcceptMachineTimeAsync(CancellationToken.None);
         await RestartAsync();
@@ -107,10 +103,10 @@ public sealed class WrongClockTests(TestPostgres postgres) : IAsyncLifetime
 
     private async Task AssertKeptForAWeekAsync()
     {
-        _server.Clock.Advance(TimeSpan.FromDays(6));
+        server.Clock.Advance(TimeSpan.FromDays(6));
         await SweepAsync();
         Assert.Equal([5], await FirstSecondAsync());
-        _server.Clock.Advance(TimeSpan.FromDays(2));
+        server.Clock.Advance(TimeSpan.FromDays(2));
         await SweepAsync();
         Assert.Equal([null], await FirstSecondAsync());
     }
@@ -119,19 +115,14 @@ public sealed class WrongClockTests(TestPostgres postgres) : IAsyncLifetime
 
     private async Task SweepAsync()
     {
-        await _app.Services.GetRequiredService<Compactor>().SealAsync(CancellationToken.None);
-        await _app.Services.GetRequiredService<Housekeeper>().SweepAsync(CancellationToken.None);
+        var partitions = server.Get<Partitions>();
+        await new Compactor(Source, partitions, server.Get<Catalogues>(), Clock).SealAsync(CancellationToken.None);
+        await new Housekeeper(Source, partitions, Clock).SweepAsync(CancellationToken.None);
     }
 
-    private async Task RestartAsync()
+    private Task RestartAsync()
     {
-        await _app.DisposeAsync();
-        await StartAsync();
-    }
-
-    private Task StartAsync()
-    {
-        _app = ServerApp.Build(_server.Get<Settings>(), _server.Get<Database>(), _machine);
+        Clock = new(_machine, Source);
         return Clock.RecordAsync(CancellationToken.None);
     }
 
