@@ -11,9 +11,15 @@ public sealed class ChildProcess : IAsyncDisposable
     private readonly Process _process;
     private readonly StringBuilder _output = new();
 
-    public ChildProcess(string program, IEnumerable<string> arguments, IReadOnlyDictionary<string, string?>? environment = null)
+    /// <param name="withInput">Gives it a pipe as its input, which closes when this process ends in any way.</param>
+    public ChildProcess(
+        string program,
+        IEnumerable<string> arguments,
+        IReadOnlyDictionary<string, string?>? environment = null,
+        bool withInput = false)
     {
         var start = new ProcessStartInfo(program, arguments) { RedirectStandardOutput = true, RedirectStandardError = true };
+        start.RedirectStandardInput = withInput;
         foreach (var name in start.Environment.Keys.Where(name => name.StartsWith("HEADROOM_", StringComparison.Ordinal) && name != "HEADROOM_POSTGRES_BIN").ToList())
         {
             start.Environment.Remove(name);
@@ -29,6 +35,8 @@ public sealed class ChildProcess : IAsyncDisposable
     public int Id => _process.Id;
 
     public bool HasExited => _process.HasExited;
+
+    public StreamWriter Input => _process.StandardInput;
 
     public string Output
     {
