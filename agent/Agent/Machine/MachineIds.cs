@@ -36,17 +36,12 @@ internal static class MachineIds
         [HyperV] = Setting(@"SOFTWARE\Microsoft\Virtual Machine\Guest\Parameters", HyperVKey),
     };
 
-    private static Dictionary<string, string?> OfLinux(string root)
+    private static Dictionary<string, string?> OfLinux(string root) => new()
     {
-        // There the system id is the image's, and may change with each upgrade.
-        var isContainer = File.Exists(Path.Combine(root, ".dockerenv")) || File.Exists(Path.Combine(root, "run/.containerenv"));
-        return new()
-        {
-            [Firmware] = KernelFile.Attribute(root, "sys/class/dmi/id/product_uuid"),
-            [Installation] = isContainer ? null : KernelFile.Attribute(root, "etc/machine-id"),
-            [HyperV] = FromHyperVHost(Path.Combine(root, "var/lib/hyperv/.kvp_pool_3")),
-        };
-    }
+        [Firmware] = KernelFile.Attribute(root, "sys/class/dmi/id/product_uuid"),
+        [Installation] = KernelFile.Attribute(root, "etc/machine-id"),
+        [HyperV] = FromHyperVHost(Path.Combine(root, "var/lib/hyperv/.kvp_pool_3")),
+    };
 
     /// <summary>The file is a row of records, each a key and a value that are padded with zeros.</summary>
     private static string? FromHyperVHost(string pool)
