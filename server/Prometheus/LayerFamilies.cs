@@ -7,7 +7,8 @@ namespace Headroom.Server.Prometheus;
 /// <summary>Writes one stored series as counters and histograms.</summary>
 /// <param name="prefix">Holds the layer and the scope, so that no sum over labels can count an I/O twice.</param>
 /// <param name="recent">A column that is not known here is left out, since a counter that stands still would claim a zero.</param>
-internal sealed class LayerFamilies(Exposition output, string prefix, Layer layer, Labels labels, SeriesTotals totals, Cell recent)
+internal sealed class LayerFamilies(
+    Exposition output, string prefix, Layer layer, Labels labels, SeriesTotals totals, Cell recent)
 {
     public void Write()
     {

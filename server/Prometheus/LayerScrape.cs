@@ -72,7 +72,9 @@ internal sealed class LayerScrape(
         return (current, next);
     }
 
-    /// <summary>Not if the seconds since may be gone, or the clock was put back by more than two servers differ.</summary>
+    /// <summary>
+    /// Not if the seconds since may be gone, or the clock was put back by more than two servers differ.
+    /// </summary>
     private static bool CanContinue(CounterRow last, long until) =>
         until - last.Until is >= -Inbox.MaxSecondsAhead and < Retention.LeastSeconds;
 

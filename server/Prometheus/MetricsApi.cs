@@ -70,7 +70,8 @@ internal static class MetricsApi
         }
     }
 
-    private static void AddLayer(Exposition output, Labels cluster, List<ScrapedSeries> scraped, Layer layer, bool isHeadline)
+    private static void AddLayer(
+        Exposition output, Labels cluster, List<ScrapedSeries> scraped, Layer layer, bool isHeadline)
     {
         var reporting = 0;
         foreach (var (series, recent, totals) in scraped)

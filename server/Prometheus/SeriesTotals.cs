@@ -5,7 +5,7 @@ using Headroom.Db.TimeSeries;
 namespace Headroom.Server.Prometheus;
 
 /// <summary>What the counters of one series have reached.</summary>
-/// <param name="values">As stored: the read and the write buckets if the layer has histograms, and then its columns.</param>
+/// <param name="values">As stored: the read and write buckets, if the layer has histograms, then its columns.</param>
 internal readonly struct SeriesTotals(Layer layer, double[] values)
 {
     public static readonly double[] EdgesUs =

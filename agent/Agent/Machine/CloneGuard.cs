@@ -18,7 +18,9 @@ internal sealed class CloneGuard(AgentOptions options, DataFolder folder, TimePr
 
     private readonly MachineBinding _binding = new(options);
 
-    /// <summary>Binds the folder to this machine, unless it is another's and it is not clear that this is a clone.</summary>
+    /// <summary>
+    /// Binds the folder to this machine, unless it is another's and it is not clear that this is a clone.
+    /// </summary>
     /// <param name="enrolledAs">Null if the folder holds no confirmed credential.</param>
     public void PrepareEnrolment(string? enrolledAs)
     {
@@ -27,7 +29,7 @@ internal sealed class CloneGuard(AgentOptions options, DataFolder folder, TimePr
             var asksForOwnName = options.EnrolmentToken is not null && !HostName.Matches(options.Name, enrolledAs);
             if (enrolledAs is not null && !asksForOwnName) return;
             SetOriginalAside();
-            log($"This data folder comes from another machine, so its credential and spool were set aside as *{AsideSuffix}.");
+            log($"This data folder is another machine's, so its credential and spool were renamed *{AsideSuffix}.");
         }
         _binding.Bind();
     }

@@ -2,7 +2,9 @@ using System.Text.Json;
 
 namespace Headroom.Agent.Machine;
 
-/// <summary>Ties a data folder's credential to one machine, so that a clone cannot use it even while the original is off.</summary>
+/// <summary>
+/// Ties a data folder's credential to one machine, so that a clone cannot use it even while the original is off.
+/// </summary>
 internal sealed class MachineBinding(AgentOptions options)
 {
     public const string FileName = "machine.json";
@@ -41,7 +43,8 @@ internal sealed class MachineBinding(AgentOptions options)
     }
 
     // Linux has changed the case in which it prints the firmware's UUID.
-    private static bool AreSame(string first, string second) => first.Equals(second, StringComparison.OrdinalIgnoreCase);
+    private static bool AreSame(string first, string second) =>
+        first.Equals(second, StringComparison.OrdinalIgnoreCase);
 
     private Dictionary<string, string> Load()
     {
@@ -55,7 +58,8 @@ internal sealed class MachineBinding(AgentOptions options)
         }
         catch (Exception error) when (error is JsonException || Wording.IsFileError(error))
         {
-            throw new AgentException($"Cannot read {_path}: {Wording.Cause(error)}. Unless this node is a clone, delete it.");
+            throw new AgentException(
+                $"Cannot read {_path}: {Wording.Cause(error)}. Unless this node is a clone, delete it.");
         }
     }
 

@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace Headroom.Agent.Machine;
 
-/// <summary>The firmware's tables as Windows gives them, without WMI, which can hang. DMTF's DSP0134 has the layout.</summary>
+/// <summary>
+/// The firmware's tables as Windows gives them, without WMI, which can hang. DMTF's DSP0134 has the layout.
+/// </summary>
 internal static partial class Smbios
 {
     private const uint RawSmbiosProvider = 0x52534D42;
@@ -15,10 +17,13 @@ internal static partial class Smbios
     {
         var tables = new byte[GetSystemFirmwareTable(RawSmbiosProvider, 0, [], 0)];
         var written = GetSystemFirmwareTable(RawSmbiosProvider, 0, tables, (uint)tables.Length);
-        return written == tables.Length && written > WindowsHeaderBytes ? FindUuid(tables.AsSpan(WindowsHeaderBytes)) : null;
+        if (written != tables.Length || written <= WindowsHeaderBytes) return null;
+        return FindUuid(tables.AsSpan(WindowsHeaderBytes));
     }
 
-    /// <summary>Each structure starts with its type and length, and is followed by strings that end in two zeros.</summary>
+    /// <summary>
+    /// Each structure starts with its type and length, and is followed by strings that end in two zeros.
+    /// </summary>
     public static Guid? FindUuid(ReadOnlySpan<byte> structures)
     {
         while (structures is [var type, var length, ..] && length <= structures.Length)

@@ -93,8 +93,11 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
                 reading = new(Layer.Probe, interval, [new(volume.Entity, _tally.Take(stall, errors))]);
                 (_countingSince, _errors, _endedWait) = (now, 0, TimeSpan.Zero);
             }
-            var note = volume.InMemory ? $"{target.Options.Directory} lies in memory, so its latency says nothing about any disk." : null;
-            return [reading with { State = isFailing ? CollectorState.Failed : CollectorState.Ok, Reason = _failure ?? note }];
+            var note = volume.InMemory
+                ? $"{target.Options.Directory} lies in memory, so its latency says nothing about any disk."
+                : null;
+            var state = isFailing ? CollectorState.Failed : CollectorState.Ok;
+            return [reading with { State = state, Reason = _failure ?? note }];
         }
     }
 
@@ -104,7 +107,9 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
         return current > _endedWait ? current : _endedWait;
     }
 
-    /// <summary>What was seen of one volume must not be told of the next, least of all that the folder was missing.</summary>
+    /// <summary>
+    /// What was seen of one volume must not be told of the next, least of all that the folder was missing.
+    /// </summary>
     private void CountFor(Volume volume)
     {
         if (_volume is not null && _volume.Entity.Key != volume.Entity.Key)

@@ -24,7 +24,7 @@ internal sealed class FrameBuilder(Action<string> log)
             var rows = WithinLimits(parts.Key, Rows.Merge(parts.Key, parts.SelectMany(part => part.Rows)));
             var roster = RosterOf(parts.Key, rows);
             rosters.Add(roster);
-            // Only probes share a layer. One that has just begun covers less time, which must not inflate the others' rates.
+            // Only probes share a layer. One that has just begun must not shorten the others' time.
             var intervalUs = parts.Max(IntervalUs);
             layers.Add(new(roster.Id, intervalUs, SamplePacking.Pack(parts.Key, rows.ConvertAll(row => row.Sample))));
         }

@@ -177,6 +177,6 @@ internal sealed class Backlog : IAsyncDisposable
         while (_memoryBytes > _mostMemoryBytes) _memoryBytes -= _memory[excess++].Bytes;
         _memory.RemoveRange(0, excess);
         _newlyLost += excess;
-        if (excess > 0) _memoryFull.Report("The spool takes no frames and memory is full, so the oldest are being dropped.");
+        if (excess > 0) _memoryFull.Report("Memory is full of frames to spool, so the oldest are being dropped.");
     }
 }

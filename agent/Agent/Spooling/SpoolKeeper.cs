@@ -156,7 +156,8 @@ internal sealed class SpoolKeeper(string path, long mostBytes, Action<string> lo
         File.Move(path, aside, overwrite: true);
 
         // All count as lost until they are saved, since saving may fail too.
-        _tally = SpoolTally.Empty with { LostOtherwise = before.LostOtherwise + before.DroppedBySpool + before.Waiting };
+        var lost = before.LostOtherwise + before.DroppedBySpool + before.Waiting;
+        _tally = SpoolTally.Empty with { LostOtherwise = lost };
         log(_damage = $"The spool could not be read ({Cause(cause)}) and was set aside as {aside}; what cannot be saved from it is missing from the history.");
         _spool = new(path, mostBytes);
         _spool.Salvage(aside);

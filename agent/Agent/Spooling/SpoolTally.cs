@@ -3,8 +3,8 @@ using System.Text.Json;
 namespace Headroom.Agent.Spooling;
 
 /// <summary>
-/// What the spool should hold, kept in a file of its own. SQLite takes a log that was cut short for one that ends there,
-/// so only this can tell that frames are gone, and how many.
+/// What the spool should hold, kept in a file of its own. SQLite takes a log that was cut short for one that ends
+/// there, so only this can tell that frames are gone, and how many.
 /// </summary>
 /// <param name="LastId">Of the newest frame that was ever spooled.</param>
 /// <param name="Waiting">The spooled frames that await a receipt.</param>

@@ -62,7 +62,8 @@ internal sealed class ScratchFiles(string ledger)
     public Task RemoveLeftoversAsync()
     {
         var notes = Directory.Exists(ledger) ? Directory.GetFiles(ledger, Prefix + "*") : [];
-        return notes is [] ? Task.CompletedTask : Concurrently.StartThread("leftovers", () => Array.ForEach(notes, Remove));
+        if (notes is []) return Task.CompletedTask;
+        return Concurrently.StartThread("leftovers", () => Array.ForEach(notes, Remove));
     }
 
     private static void Remove(string note)

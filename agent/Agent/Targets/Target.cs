@@ -2,7 +2,9 @@ using Headroom.Contracts.Protocol;
 
 namespace Headroom.Agent.Targets;
 
-/// <summary>A directory from the agent's own configuration. It may be missing, and come and go with its volume.</summary>
+/// <summary>
+/// A directory from the agent's own configuration. It may be missing, and come and go with its volume.
+/// </summary>
 internal sealed class Target
 {
     private static readonly TimeSpan RefreshPause = TimeSpan.FromSeconds(1);
@@ -29,7 +31,9 @@ internal sealed class Target
 
     public TargetOptions Options { get; }
 
-    /// <summary>The volume that the directory is meant to lie on; one named for the directory until that is known.</summary>
+    /// <summary>
+    /// The volume that the directory is meant to lie on; one named for the directory until that is known.
+    /// </summary>
     public Volume Volume => _finder.Known ?? _standIn;
 
     /// <summary>Never waits for the storage; <see cref="Watch"/> keeps it fresh.</summary>
@@ -117,11 +121,12 @@ internal sealed class Target
     private TargetStatus StatusWithoutSpace(string? cause)
     {
         var known = _finder.Known;
+        var problem = cause is null ? null : $"Cannot use {Options.Directory} for '{Options.Name}': {cause}.";
         return new(Options.Name, Options.Probed, Options.TakesLoad, Volume: null, UsableBytes: null)
         {
             Volume = known is null ? null : Wording.Label(known.Entity.Name),
             VolumeId = known is null ? null : Wording.Label(known.Id),
-            Problem = cause is null ? null : Wording.Reason($"Cannot use {Options.Directory} for '{Options.Name}': {cause}."),
+            Problem = Wording.Reason(problem),
         };
     }
 

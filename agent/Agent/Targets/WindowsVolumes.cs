@@ -11,7 +11,10 @@ internal static partial class WindowsVolumes
 
     public static Volume Find(string directory)
     {
-        if (directory is ['\\', '\\', not ('?' or '.'), ..]) return new(SmbShare.Of(directory)) { MountPoint = directory };
+        if (directory is ['\\', '\\', not ('?' or '.'), ..])
+        {
+            return new(SmbShare.Of(directory)) { MountPoint = directory };
+        }
         var buffer = new char[directory.Length + JunctionAllowance];
         if (!GetVolumePathNameW(directory, buffer, buffer.Length)) throw LastError();
         var root = TextOf(buffer).TrimEnd('\\');

@@ -12,7 +12,8 @@ namespace Headroom.Agent.Uplink;
 /// Gets every frame to the server: the newest at once, and the backlog beside it. A frame that is acknowledged
 /// promptly never touches the disk, so a healthy agent adds no writes to what it measures.
 /// </summary>
-internal sealed class Outbox(Backlog backlog, ServerClock clock, TimeProvider time, Action<string> log, SavedDating? dating = null)
+internal sealed class Outbox(
+    Backlog backlog, ServerClock clock, TimeProvider time, Action<string> log, SavedDating? dating = null)
 {
     private const int MostLiveFrames = 5;
     private const int MostRosterRounds = 3;

@@ -27,7 +27,8 @@ internal sealed class SavedDating(DataFolder folder, ServerClock clock)
         try
         {
             var saved = folder.Read<Saved>(FileName);
-            return saved is { Version: FormatVersion } && saved.Boot == _boot ? Shift(saved.Settings, clock.UptimeAtOriginUs) : [];
+            if (saved is not { Version: FormatVersion } || saved.Boot != _boot) return [];
+            return Shift(saved.Settings, clock.UptimeAtOriginUs);
         }
         catch (Exception error) when (error is JsonException || Wording.IsFileError(error))
         {

@@ -62,7 +62,8 @@ public sealed class CloneTests : IAsyncLifetime
         MachineBinding With(string id)
         {
             var isPool = file.Contains("kvp", StringComparison.Ordinal);
-            _folder.Write(file, isPool ? Record("HostName", $"{Guid.NewGuid()}") + Record("VirtualMachineId", id) : id + "\n");
+            var pool = Record("HostName", $"{Guid.NewGuid()}") + Record("VirtualMachineId", id);
+            _folder.Write(file, isPool ? pool : id + "\n");
             return new(On("") with { DataDirectory = _folder.Root, MachineIds = MachineIds.Read(_folder.Root) });
         }
         With("AB12").Bind();
@@ -77,7 +78,9 @@ public sealed class CloneTests : IAsyncLifetime
     public void The_firmwares_UUID_is_found_behind_other_structures_and_not_in_a_table_that_is_cut_short()
     {
         var uuid = Guid.NewGuid();
-        byte[] tables = [0, 4, 0, 0, .. "BIOS\01.0\0\0"u8, 32, 4, 1, 0, 0, 0, 1, 25, 2, 0, 1, 2, 3, 4, .. uuid.ToByteArray(), 6, 0, 0];
+        byte[] bios = [0, 4, 0, 0, .. "BIOS\01.0\0\0"u8];
+        byte[] withoutStrings = [32, 4, 1, 0, 0, 0];
+        byte[] tables = [.. bios, .. withoutStrings, 1, 25, 2, 0, 1, 2, 3, 4, .. uuid.ToByteArray(), 6, 0, 0];
         Assert.Equal(uuid, Smbios.FindUuid(tables));
         Assert.Null(Smbios.FindUuid(tables.AsSpan(..^6)));
     }
@@ -85,11 +88,15 @@ public sealed class CloneTests : IAsyncLifetime
     private static async Task ConnectAsync(AgentOptions options, string name)
     {
         await using var agent = new RunningAgent(options);
-        await Eventually.True(() => agent.Said($"Connected to {options.Server.AbsoluteUri.TrimEnd('/')} as '{name}'") == 1);
+        await Eventually.True(() => agent.Said("Connected") == 1);
+        Assert.EndsWith($"as '{name}'.", agent.Log.Single(
+            line => line.StartsWith("Connected", StringComparison.Ordinal)));
     }
 
     private long LastSpooled() => Headroom.Agent.Spooling.SpoolTally.Load(_folder["data/spool.db"]).LastId;
 
-    private AgentOptions On(string machine) =>
-        RunningAgent.Options(_server, _folder) with { MachineIds = new Dictionary<string, string> { ["firmware UUID"] = machine } };
+    private AgentOptions On(string machine) => RunningAgent.Options(_server, _folder) with
+    {
+        MachineIds = new Dictionary<string, string> { ["firmware UUID"] = machine },
+    };
 }

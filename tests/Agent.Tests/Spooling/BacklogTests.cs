@@ -152,16 +152,18 @@ public sealed class BacklogTests : IDisposable
     [InlineData(0, 25, 25)]
     [InlineData(70, 1, 24)]
     [InlineData(100, 0, 0)]
-    public async Task Frames_that_a_log_cut_short_took_with_it_are_counted_once_and_told(int keptPercent, int least, int most)
+    public async Task Frames_that_a_log_cut_short_took_with_it_are_counted_once_and_told(
+        int keptPercent, int least, int most)
     {
-        await using (var running = new Backlog(Path.Combine(_folder.Folder("running"), "spool.db"), SpoolBytes, _ => { }))
+        var folder = _folder.Folder("running");
+        await using (var running = new Backlog(Path.Combine(folder, "spool.db"), SpoolBytes, _ => { }))
         {
             for (var i = 0; i < 25; i++)
             {
                 running.Add(Frames.Parcel(i));
                 await running.ReadOldestAsync();
             }
-            foreach (var file in Directory.GetFiles(_folder["running"])) File.Copy(file, _folder[Path.GetFileName(file)]);
+            foreach (var file in Directory.GetFiles(folder)) File.Copy(file, _folder[Path.GetFileName(file)]);
         }
         using (var log = File.OpenWrite(SpoolPath + "-wal")) log.SetLength(log.Length * keptPercent / 100);
 
@@ -171,7 +173,8 @@ public sealed class BacklogTests : IDisposable
             lost = 25 - (await DrainAsync(backlog)).Count;
             Assert.InRange(lost, least, most);
             Assert.Equal(lost, backlog.Dropped);
-            Assert.Equal(lost > 0, backlog.Problem?.StartsWith($"{lost} s of data went missing", StringComparison.Ordinal) == true);
+            if (lost == 0) Assert.Null(backlog.Problem);
+            else Assert.StartsWith($"{lost} s of data went missing", backlog.Problem);
         }
         await using var restarted = Open();
         Assert.Empty(await DrainAsync(restarted));

@@ -2,7 +2,9 @@ using System.Diagnostics;
 
 namespace Headroom.Agent.Tests.Support;
 
-/// <summary>A small file system in memory, on a folder of the test's own. Skips the test where mounting is not allowed.</summary>
+/// <summary>
+/// A small file system in memory, on a folder of the test's own. Skips the test where mounting is not allowed.
+/// </summary>
 internal sealed class Mount : IDisposable
 {
     private readonly string _point;
@@ -11,8 +13,8 @@ internal sealed class Mount : IDisposable
     public Mount(string point)
     {
         _point = point;
-        Assert.SkipUnless(Run("mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", point), "Mounting is not allowed here.");
-        _mounted = true;
+        _mounted = Run("mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", point);
+        Assert.SkipUnless(_mounted, "Mounting is not allowed here.");
     }
 
     /// <summary>Lazily, so that it goes while files are open on it.</summary>

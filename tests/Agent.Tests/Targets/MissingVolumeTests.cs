@@ -46,7 +46,8 @@ public sealed class MissingVolumeTests : IDisposable
         Assert.False(target.LiesOn(volume));
         Assert.Equal((Point, null), (target.Volume.Entity.Key, target.Status.FreeBytes));
         Assert.Contains("no longer mounted", Assert.Throws<IOException>(() => target.CreateFile()).Message);
-        Assert.Contains("no longer mounted", Assert.Throws<IOException>(() => target.CreateLoadFile(4096, _ => { })).Message);
+        var loadError = Assert.Throws<IOException>(() => target.CreateLoadFile(4096, _ => { }));
+        Assert.Contains("no longer mounted", loadError.Message);
 
         using var again = new Mount(Point);
         target.Refresh();

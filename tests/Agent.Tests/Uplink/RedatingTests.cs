@@ -9,7 +9,7 @@ public class RedatingTests
     [Theory]
     [InlineData(false, 1_000 - 7_200)]
     [InlineData(true, 1_000)]
-    public async Task A_frame_dated_by_a_wrong_clock_is_corrected_after_a_restart_unless_the_node_has_booted(bool booted, long second)
+    public async Task A_wrong_date_is_corrected_after_a_restart_unless_the_node_has_booted(bool booted, long second)
     {
         using var folder = new TempFolder();
         using var data = DataFolder.Open(folder.Root);
@@ -22,7 +22,8 @@ public class RedatingTests
         await firstDating.Saving;
 
         time.Advance(TimeSpan.FromMinutes(10));
-        if (booted) folder.Write("dating.json", File.ReadAllText(folder["dating.json"]).Replace("\"boot\":\"", "\"boot\":\"earlier "));
+        var saved = File.ReadAllText(folder["dating.json"]);
+        if (booted) folder.Write("dating.json", saved.Replace("\"boot\":\"", "\"boot\":\"earlier "));
         var clock = new ServerClock(time, data);
         var redating = new Redating(clock, new(data, clock));
         await clock.MeasureAsync(() => Task.FromResult(time.GetUtcNow().AddHours(-2).ToUnixTimeMilliseconds() * 1_000));

@@ -54,7 +54,8 @@ internal sealed class RdmaCollector(string root, TimeProvider time) : ICollector
         // A counter sticks at its highest value, which would look like an idle or a faultless port.
         // Those of faults have 16 bits, and those of traffic 32 on older adapters.
         long Counter(string name, long limit, int unit = 1) =>
-            long.TryParse(KernelFile.Attribute(directory, name), NumberStyles.None, CultureInfo.InvariantCulture, out var value) && value != limit
+            long.TryParse(KernelFile.Attribute(directory, name), NumberStyles.None, CultureInfo.InvariantCulture, out var value)
+            && value != limit
                 ? value * unit
                 : Sample.Unknown;
     }
