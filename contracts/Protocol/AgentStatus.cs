@@ -53,6 +53,7 @@ public sealed record CollectorStatus(
 /// <param name="FreeBytes">Of the volume, as far as the agent may use it. Null while there is a problem.</param>
 /// <param name="SizeBytes">Of the volume.</param>
 /// <param name="Problem">Why the directory cannot be used, such as that its volume is not mounted.</param>
+/// <param name="Storage">Of a target that takes load.</param>
 [MessagePackObject]
 public sealed record TargetStatus(
     [property: Key(0)] string Name,
@@ -65,7 +66,8 @@ public sealed record TargetStatus(
     [property: Key(7)] long? MaxFileBytes = null,
     [property: Key(8)] long? ReserveBytes = null,
     [property: Key(9)] long? SizeBytes = null,
-    [property: Key(10)] string? Problem = null);
+    [property: Key(10)] string? Problem = null,
+    [property: Key(11)] TargetStorage? Storage = null);
 
 /// <summary>The state that the server wants. Each answer renews the lease on the load that it names.</summary>
 /// <param name="Load">Null, or another run than the current one, stops the load and removes its files.</param>

@@ -753,6 +753,10 @@ namespace Headroom.Db.Migrations
                         .HasColumnType("text")
                         .HasColumnName("summary");
 
+                    b.Property<DateTimeOffset?>("WatchedAt")
+                        .HasColumnType("timestamp with time zone")
+                        .HasColumnName("watched_at");
+
                     b.HasKey("Id")
                         .HasName("pk_runs");
 

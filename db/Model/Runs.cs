@@ -43,6 +43,9 @@ public sealed class Run
     /// <summary>Null while the run is under way, and again once it is resumed. A cluster has at most one such run.</summary>
     public DateTimeOffset? EndedAt { get; set; }
 
+    /// <summary>When a server last looked after it. Its agents get orders only while this is recent.</summary>
+    public DateTimeOffset? WatchedAt { get; set; }
+
     /// <summary>The start and end, as Unix time, of each attempt before the last.</summary>
     public long[] EarlierSpans { get; set; } = [];
 

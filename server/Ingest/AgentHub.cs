@@ -37,7 +37,7 @@ internal sealed class AgentHub(HeadroomDb db, Inbox inbox, NodeLeases leases, Ba
         AgentInput.Check(status);
         var (credential, cancel) = (Context.User!.CredentialHash(), Context.ConnectionAborted);
         if (await leases.RenewAsync(credential, status, cancel) is not { } lease) return await IsEnrolledAsync(db, credential, cancel) ? new(null, Taken: true) : new(null, Revoked: true);
-        return new(lease.HasLoadOrder ? await LoadExchange.TradeAsync(db, Context.User!.NodeKey(), status.Load, cancel) : null, ReportsCluster: lease.ReportsCluster);
+        return new(lease.HasLoadOrder ? await LoadExchange.TradeAsync(db, Context.User!.NodeKey(), status.Load, clock.GetUtcNow(), cancel) : null, ReportsCluster: lease.ReportsCluster);
     }
 
     private async Task RequireCredentialAsync()

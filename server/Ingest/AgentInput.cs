@@ -29,7 +29,7 @@ internal static class AgentInput
             && IsName(status.Version) && IsName(status.OperatingSystem) && IsReason(status.Problem) && IsName(status.FailoverCluster ?? "")
             && status.Collectors.All(one => one is not null && IsName(one.Name) && IsName(one.Layer) && IsReason(one.Reason) && Enum.IsDefined(one.State))
             && status.Targets.All(one => one is not null && IsName(one.Name) && IsName(one.Volume ?? "") && IsName(one.VolumeId ?? ""))
-            && status.Targets.All(one => IsReason(one.Problem))
+            && status.Targets.All(one => IsReason(one.Problem) && one.Storage?.IsSound() != false)
             && (status.Load is not { } load || (Enum.IsDefined(load.Phase) && IsReason(load.Error) && (load.Result is null || IsSound(load.Result))));
         if (!isSound) throw ApiException.BadRequest("An agent's status is malformed, or a list or text in it is past its limit.");
     }

@@ -13,7 +13,7 @@ namespace Headroom.Server.Runs;
 internal static class RunApi
 {
     public static IServiceCollection AddRuns(this IServiceCollection services) =>
-        services.AddSingleton<RunDriver>().AddScoped<RunTurn>().AddScoped<PointRecorder>().AddScoped<RunPlanner>().AddScoped<Traffic>();
+        services.AddSingleton<RunDriver>().AddScoped<RunTurn>().AddScoped<RunStopper>().AddScoped<PointRecorder>().AddScoped<RunPlanner>().AddScoped<Traffic>();
 
     public static void MapRuns(this RouteGroupBuilder api)
     {
@@ -108,18 +108,12 @@ internal static class RunApi
         return await db.ViewAsync(loaded, clock.GetUtcNow(), cancel);
     }
 
-    private static async Task<RunView> CancelAsync(Guid id, HeadroomDb db, Audit audit, TimeProvider clock)
+    private static async Task<RunView> CancelAsync(
+        Guid id, HeadroomDb db, RunStopper stopper, TimeProvider clock, CancellationToken cancel)
     {
-        // Nothing here heeds the caller going away: a stop that was asked for must happen.
-        await using var change = await db.Database.BeginTransactionAsync();
-        var loaded = await db.LockRunAsync(id, CancellationToken.None);
-        if (loaded.Run is { EndedAt: null } run)
-        {
-            RunProgress.End(run, RunState.Cancelled, null, clock.GetUtcNow());
-            await audit.SaveAsync("run.cancel", $"Cancelled the load job {run.Name} ({run.Id}).");
-        }
-        await change.CommitAsync();
-        return await db.ViewAsync(loaded, clock.GetUtcNow(), CancellationToken.None);
+        await stopper.CancelAsync(id);
+        db.ChangeTracker.Clear();
+        return await db.ViewAsync(await db.LoadRunAsync(id, cancel), clock.GetUtcNow(), cancel);
     }
 
     private static async Task<RunView> ChangeAsync(Guid id, RunChange request, HeadroomDb db, Audit audit, TimeProvider clock, CancellationToken cancel)

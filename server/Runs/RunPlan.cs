@@ -32,7 +32,7 @@ public sealed record LoadSla(double LatencyUs, double Percentile = 99, double? M
 /// <param name="MaxWarmupSeconds">Null unless the warm-up waits for a steady state.</param>
 /// <param name="Guard">Null if it is off.</param>
 /// <param name="Background">The cluster's traffic just before the run.</param>
-/// <param name="Production">Whether that was production traffic at the CSV or SMB layer.</param>
+/// <param name="Production">Whether that was production traffic.</param>
 /// <param name="Peak">What a headroom experiment is set against.</param>
 public sealed record RunPlan(
     Experiment Experiment, Workload Workload, string? WorkloadName, IReadOnlyList<IReadOnlyList<string>> TargetSets, long FileBytes,
@@ -50,7 +50,14 @@ public sealed record RunPlan(
 /// <param name="LatencyUs">The limit on the mean latency of any one volume or share over five seconds.</param>
 /// <param name="Watched">The keys of the volumes or shares that carried production; empty for all.</param>
 /// <param name="Nodes">The nodes whose figures must keep arriving.</param>
-public sealed record GuardPlan(string Layer, double LatencyUs, IReadOnlyList<string> Watched, IReadOnlyList<string> Nodes);
+/// <param name="Local">The disks under local targets that are in use, and the probes of those targets.</param>
+/// <param name="Probes">The entity ids of the probes that worked before the run, and must not fail.</param>
+public sealed record GuardPlan(
+    string Layer, double LatencyUs, IReadOnlyList<string> Watched, IReadOnlyList<string> Nodes,
+    IReadOnlyList<GuardedSeries>? Local = null, IReadOnlyList<long>? Probes = null);
+
+/// <summary>One node's disk or probe, which must stay fast, free of errors and measured.</summary>
+public sealed record GuardedSeries(string Layer, string Node, string Key, string Name);
 
 /// <summary>A cluster's busiest recent minute, outside load jobs.</summary>
 /// <param name="At">The start of that minute.</param>

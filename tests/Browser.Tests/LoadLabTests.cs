@@ -1,4 +1,6 @@
 using System.Globalization;
+using System.Text;
+using System.Text.Json.Nodes;
 using System.Text.RegularExpressions;
 
 namespace Headroom.Browser.Tests;
@@ -22,7 +24,7 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
         await Field("Node counts").FillAsync("1, 3");
         await Expect(Dialog).ToContainTextAsync(new Regex("4 points of 16 KiB.*24 MiB.*This puts real load on the storage"));
         await AssertAccessibleAsync();
-        await SubmitAsync();
+        await ConfirmAndSubmitAsync();
         await ReachAsync(State("Finished"));
         await Row("3 nodes, depth 4").Last.GetByRole(AriaRole.Link).ClickAsync();
 
@@ -50,7 +52,7 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
         await Expect(Field("Queue depths")).ToHaveValueAsync("1, 4");
         await Field("Queue depths").FillAsync("4");
         await Field("Node counts").FillAsync("3");
-        await SubmitAsync();
+        await ConfirmAndSubmitAsync();
         await ReachAsync(Link("Compare with pasted <b>"));
         await Link("Compare with pasted <b>").ClickAsync();
         await Expect(Group("Figures")).ToContainTextAsync("IOPS");
@@ -94,9 +96,32 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
 
     private async Task OpenFormAsync()
     {
+        await Page.RouteAsync(new Regex("/(runs|resume)(/check)?$"), AsOnABusyDiskAsync);
         await SignInAsync("operator");
         await OpenAsync("/load");
         await Button("New run").ClickAsync();
+    }
+
+    /// <summary>Other tests use the disk now and then. This makes every plan ask for consent, and turns its guard off.</summary>
+    private static async Task AsOnABusyDiskAsync(IRoute route)
+    {
+        if (route.Request.Method != "POST")
+        {
+            await route.ContinueAsync();
+            return;
+        }
+        var request = JsonNode.Parse(route.Request.PostData!)!;
+        request["guard"] = false;
+        var response = await route.FetchAsync(new() { PostData = Encoding.UTF8.GetBytes(request.ToJsonString()) });
+        var answer = JsonNode.Parse(await response.TextAsync())!;
+        if (route.Request.Url.EndsWith("/check", StringComparison.Ordinal)) answer["confirmation"] ??= "The disk is in use.";
+        await route.FulfillAsync(new() { Status = response.Status, ContentType = "application/json", Body = answer.ToJsonString() });
+    }
+
+    private async Task ConfirmAndSubmitAsync()
+    {
+        await Dialog.Locator("[name=confirmed]").CheckAsync();
+        await SubmitAsync();
     }
 
     private async Task StartAsync(string depths, int seconds)
@@ -105,7 +130,7 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
         await Field("File size (GiB)").FillAsync("0.01");
         await Field("Warm-up (s)").FillAsync("0");
         await Field("Duration (s)").FillAsync($"{seconds}");
-        await SubmitAsync();
+        await ConfirmAndSubmitAsync();
     }
 
     private ILocator State(string word) => Page.Locator(".run-heading").GetByText(word, new() { Exact = true });
@@ -126,7 +151,7 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
     private async Task ResumeAsync()
     {
         await Button("Resume").ClickAsync();
-        await SubmitAsync();
+        await ConfirmAndSubmitAsync();
         await Expect(Region("Progress")).ToBeVisibleAsync();
     }
 

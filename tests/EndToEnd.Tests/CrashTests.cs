@@ -39,7 +39,7 @@ public class CrashTests(RealCluster cluster)
         var (id, token) = await cluster.Api.AddClusterAsync("crashing");
         var agent = cluster.Server.StartAgent("crasher", token);
         await cluster.Api.WaitUntilOnlineAsync(id, 1);
-        await cluster.Api.PostAsync($"clusters/{id}/runs", LongRun(null));
+        await cluster.StartRunAsync(LongRun(null), id);
         await Eventually.TrueAsync("a load file", () => HasLoadFile(agent));
         await agent.StopAsync("KILL");
         Assert.Empty(Directory.GetFileSystemEntries(cluster.Server.ScratchOf("crasher")));

@@ -1,3 +1,4 @@
+using System.Text.Json;
 using System.Text.Json.Nodes;
 using Headroom.EndToEnd.Tests;
 
@@ -13,6 +14,9 @@ public sealed class RealCluster : IAsyncLifetime
     private readonly string _memory = Directory.CreateDirectory($"/dev/shm/headroom-test-{Guid.NewGuid():N}").FullName;
 
     public ServerProcess Server { get; private set; } = null!;
+
+    /// <summary>A folder on storage that no other test uses.</summary>
+    public string Memory => _memory;
 
     public ApiClient Api => Server.Api;
 
@@ -46,7 +50,14 @@ public sealed class RealCluster : IAsyncLifetime
         return await Eventually.GetAsync($"a second after {second}", FirstAsync, found => found > second);
     }
 
-    public async Task<string> StartRunAsync(object request) => (await Api.PostAsync($"clusters/{Id}/runs", request)).Text("id");
+    /// <summary>Other tests keep the disk busy, and may slow it, so the run is confirmed and has no guard.</summary>
+    public async Task<string> StartRunAsync(object request, string? clusterId = null)
+    {
+        var body = JsonSerializer.SerializeToNode(request)!;
+        body["confirmProduction"] = true;
+        body["guard"] = false;
+        return (await Api.PostAsync($"clusters/{clusterId ?? Id}/runs", body)).Text("id");
+    }
 
     public Task<JsonNode> EndOfRunAsync(string id) => Eventually.GetAsync("the end of the run", () => Api.GetAsync($"runs/{id}"), run => run["endedAt"] is not null);
 

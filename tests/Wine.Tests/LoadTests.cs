@@ -1,3 +1,4 @@
+using System.Text.Json;
 using System.Text.Json.Nodes;
 
 namespace Headroom.Wine.Tests;
@@ -48,7 +49,11 @@ public class LoadTests(WineLab wine)
 
     private async Task<JsonNode> RunAsync(WineNode node, object request)
     {
-        var started = await wine.Server.Api.PostAsync($"clusters/{node.ClusterId}/runs", request);
+        // The node's counters are made up, and may show traffic or none.
+        var body = JsonSerializer.SerializeToNode(request)!;
+        body["confirmProduction"] = true;
+        body["guard"] = false;
+        var started = await wine.Server.Api.PostAsync($"clusters/{node.ClusterId}/runs", body);
         return await Eventually.GetAsync("the run's end", () => wine.Server.Api.GetAsync($"runs/{started.Text("id")}"), run => run["endedAt"] is not null);
     }
 }

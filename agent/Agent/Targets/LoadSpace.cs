@@ -1,3 +1,5 @@
+using Headroom.Agent.Load.Storage;
+using Headroom.Contracts.Load;
 using Headroom.Contracts.Protocol;
 
 namespace Headroom.Agent.Targets;
@@ -6,6 +8,9 @@ namespace Headroom.Agent.Targets;
 internal sealed class LoadSpace(string directory, AgentOptions limits)
 {
     private const long LeastDefaultReserveBytes = 256 << 20;
+
+    private readonly StorageSurvey _survey = new(directory, TimeProvider.System);
+    private volatile ScratchFile? _lastFile;
 
     /// <summary>A full file, within the size cap and the free-space reserve.</summary>
     /// <param name="progress">Is told the bytes written so far, and may throw to stop.</param>
@@ -21,7 +26,10 @@ internal sealed class LoadSpace(string directory, AgentOptions limits)
         {
             throw new IOException($"{Sizes.Format(free)} is free, of which {Sizes.Format(reserve)} must stay free (--reserve)");
         }
-        var file = create();
+        var thinDisks = SparseFile.Under(directory).ConvertAll(disk => (File: disk, Reserve: ReserveOf(disk.FreeBytes ?? 0)));
+        foreach (var (disk, itsReserve) in thinDisks) RequireRoom(disk, bytes, itsReserve);
+
+        var file = _lastFile = create();
         try
         {
             file.Fill(bytes, (written, next) =>
@@ -32,6 +40,7 @@ internal sealed class LoadSpace(string directory, AgentOptions limits)
                 {
                     throw new IOException($"free space fell to the reserve of {Sizes.Format(reserve)} (--reserve) after {Sizes.Format(written)}");
                 }
+                foreach (var (disk, itsReserve) in thinDisks) RequireRoom(disk, next, itsReserve);
             });
             return file;
         }
@@ -49,12 +58,44 @@ internal sealed class LoadSpace(string directory, AgentOptions limits)
         {
             var free = Volume.FreeBytes(directory);
             var (cap, reserve) = (limits.MaxFileBytes, ReserveOf(free));
-            return status with { UsableBytes = Math.Clamp(free - reserve, 0, cap), FreeBytes = free, MaxFileBytes = cap, ReserveBytes = reserve };
+            var thinDisks = SparseFile.Under(directory).ConvertAll(Describe);
+            var limiting = thinDisks.Where(disk => disk.UnallocatedBytes > disk.AvailableBytes);
+            var room = limiting.Select(disk => disk.AvailableBytes!.Value).Append(free - reserve).Min();
+            var storage = _survey.Read(isLoaded: _lastFile is { Handle.IsClosed: false });
+            return status with
+            {
+                UsableBytes = Math.Clamp(room, 0, cap),
+                FreeBytes = free,
+                MaxFileBytes = cap,
+                ReserveBytes = reserve,
+                Storage = storage with { ThinDisks = [.. thinDisks] },
+            };
         }
         catch (Exception error) when (Wording.IsFileError(error))
         {
             return status;
         }
+    }
+
+    private static void RequireRoom(SparseFile disk, long bytes, long reserve)
+    {
+        var growth = Math.Min(bytes, disk.UnallocatedBytes);
+        if (growth == 0 || disk.FreeBytes is not { } free || growth <= free - reserve) return;
+        throw new IOException(
+            $"it lies in the sparse file {disk.Path}, whose volume has {Sizes.Format(free)} free, " +
+            $"of which {Sizes.Format(reserve)} must stay free (--reserve)");
+    }
+
+    private ThinDisk Describe(SparseFile disk)
+    {
+        if (disk.FreeBytes is not { } free)
+        {
+            var id = Wording.Label($"{Environment.MachineName}:{disk.Folder}");
+            return new(Wording.Label(disk.Folder), id, disk.UnallocatedBytes, AvailableBytes: null);
+        }
+        var volume = Volume.Of(disk.Folder);
+        var available = Math.Max(0, free - ReserveOf(free));
+        return new(Wording.Label(volume.Entity.Name), Wording.Label(volume.Id), disk.UnallocatedBytes, available);
     }
 
     private long ReserveOf(long freeBytes) => limits.ReserveBytes ?? Math.Max(freeBytes / 10, LeastDefaultReserveBytes);

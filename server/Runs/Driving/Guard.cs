@@ -16,35 +16,50 @@ internal static class Guard
     /// <summary>One slow I/O on an idle volume is no reason to stop.</summary>
     private const int LeastIos = 20;
 
-    private const double LeastWatchedIops = 1;
-
-    /// <param name="recent">The cluster before the load.</param>
-    public static GuardPlan Plan(Activity recent, Layer layer, bool hasProduction, double? latencyUs, IReadOnlySet<string> onlineNodes) => new(
-        layer.Name, latencyUs ?? DefaultLatencyUs,
-        [.. recent.Entities(layer).Where(entity => hasProduction && entity.Iops >= LeastWatchedIops).Select(entity => entity.Entity!.Key).Distinct()],
-        [.. recent.Nodes(layer).Select(node => node.Node!.Name).Where(onlineNodes.Contains)]);
+    /// <summary>Fewer I/Os are a reason when they took this long together: they are few because they are slow.</summary>
+    private const double LongWaitUs = WindowSeconds * 1e6 / 2;
 
     public static string Describe(GuardPlan guard) =>
         $"The guard stops the load if a {Layer.Find(guard.Layer)!.EntityNoun}{(guard.Watched is [] ? "" : " that carries production")} stalls or its mean latency passes " +
-        $"{Prose.Latency(guard.LatencyUs)} over {WindowSeconds} s, if a node's figures stop arriving, if a node is paused, or if a repair starts.";
+        $"{Prose.Latency(guard.LatencyUs)} over {WindowSeconds} s, if I/O fails, if figures stop arriving, if a node is paused, or if a repair starts.";
 
     /// <summary>Two windows that end just before now, since the newest second is still on its way.</summary>
     public static Buckets WindowsAt(long second) => new(second - 1 - 2 * WindowSeconds, WindowSeconds, 2);
 
-    /// <param name="ageSeconds">Of the run. Latency from before it began may be an earlier run's doing.</param>
-    public static string? FindTrouble(GuardPlan guard, Activity[] windows, ClusterTopology topology, long ageSeconds)
+    /// <summary>The series that the windows must hold.</summary>
+    public static IEnumerable<Wanted> Needs(GuardPlan guard)
     {
-        var silent = guard.Nodes.Except(windows.SelectMany(window => window.Nodes(Layer.Find(guard.Layer)!)).Select(node => node.Node!.Name)).ToList();
-        return (ageSeconds > WindowSeconds ? FindSlowness(guard, windows[^1]) : null) ?? FindUpheaval(topology)
-            ?? (silent is [] ? null : $"no {guard.Layer} figures have come from {Prose.List(silent)} for {2 * WindowSeconds} s, so production cannot be watched");
+        var local = guard.Local ?? [];
+        var keys = local.Select(series => series.Key).ToHashSet();
+        string[] layers = [guard.Layer, Layer.Probe.Name, .. local.Select(series => series.Layer)];
+        return layers.Distinct().Select(
+            name => new Wanted(Layer.Find(name)!, series => series.IsWholeEntity || keys.Contains(series.Entity!.Key)));
     }
 
-    public static string? FindSlowness(GuardPlan guard, Activity activity)
+    /// <param name="both">Everything measured in either window.</param>
+    /// <param name="last">Everything measured in the later one.</param>
+    /// <param name="ageSeconds">Of the run. Latency from before it began may be an earlier run's doing.</param>
+    public static string? FindTrouble(
+        GuardPlan guard, Activity[] both, Activity[] last, ClusterTopology topology, long ageSeconds) =>
+        FindFailure(guard, last)
+        ?? (ageSeconds > WindowSeconds ? FindSlowness(guard, last) : null)
+        ?? FindUpheaval(topology)
+        ?? FindSilence(guard, both);
+
+    public static string? FindFailure(GuardPlan guard, params Activity[] figures)
     {
-        var keys = guard.Watched.ToHashSet();
-        var watched = activity.Entities(Layer.Find(guard.Layer)!).Where(one => keys.Count == 0 || keys.Contains(one.Entity!.Key)).ToList();
+        var probeIds = (guard.Probes ?? []).ToHashSet();
+        var probes = figures.SelectMany(one => one.Entities(Layer.Probe)).Where(one => probeIds.Contains(one.Entity!.Id));
+        var failing = Watched(guard, figures).Concat(probes).FirstOrDefault(one => one["errors"] > 0);
+        return failing is null ? null : $"I/O on {failing.Label} failed";
+    }
+
+    public static string? FindSlowness(GuardPlan guard, params Activity[] figures)
+    {
+        var watched = Watched(guard, figures);
         if (watched.Find(one => one.StallUs > guard.LatencyUs) is { } stalled) return $"I/O on {stalled.Label} stalled for {Prose.Latency(stalled.StallUs!.Value)}";
-        return watched.Where(one => one.Ios >= LeastIos && one.MeanUs > guard.LatencyUs).MaxBy(one => one.MeanUs) is { } slow
+        var judged = watched.Where(one => one.Ios >= LeastIos || one.Ios * one.MeanUs >= LongWaitUs);
+        return judged.Where(one => one.MeanUs > guard.LatencyUs).MaxBy(one => one.MeanUs) is { } slow
             ? $"the mean latency of {slow.Label} was {Prose.Latency(slow.MeanUs!.Value)}, above the limit of {Prose.Latency(guard.LatencyUs)}"
             : null;
     }
@@ -52,4 +67,42 @@ internal static class Guard
     public static string? FindUpheaval(ClusterTopology topology) =>
         topology.Of<ClusterNode>().Where(node => node.Fact.State is NodeState.Paused or NodeState.Draining).Select(node => $"the node {node.Fact.Key} is paused")
             .Concat(topology.Of<StorageJob>().Where(job => job.Fact.IsRepair).Select(job => $"the repair job {job.Fact.Name} is running")).FirstOrDefault();
+
+    private static string? FindSilence(GuardPlan guard, Activity[] figures)
+    {
+        var layer = Layer.Find(guard.Layer)!;
+        var heard = figures.SelectMany(one => one.Nodes(layer)).Select(node => node.Node!.Name);
+        var silent = guard.Nodes.Except(heard).ToList();
+        if (silent is not []) return Unwatched(guard.Layer, silent);
+
+        // A share's counters go when its last user leaves; a volume's go only with the volume.
+        var volumes = figures.SelectMany(one => one.Entities(Layer.Csv)).Select(volume => volume.Entity!.Key);
+        var gone = layer == Layer.Csv ? guard.Watched.Except(volumes).ToList() : [];
+        if (gone is not []) return Unwatched(guard.Layer, gone);
+
+        var measured = LocalFigures(guard, figures).Select(one => one.Series);
+        var lost = (guard.Local ?? []).Except(measured).FirstOrDefault();
+        return lost is null ? null : Unwatched(lost.Layer, [$"{lost.Name} on {lost.Node}"]);
+    }
+
+    private static string Unwatched(string layer, List<string> names) =>
+        $"no {layer} figures have come from {Prose.List(names)} for {2 * WindowSeconds} s, so production cannot be watched";
+
+    private static List<Measured> Watched(GuardPlan guard, Activity[] figures)
+    {
+        var local = LocalFigures(guard, figures).Select(one => one.Measured);
+        if (guard.Nodes is []) return [.. local];
+
+        var keys = guard.Watched.ToHashSet();
+        var entities = figures.SelectMany(one => one.Entities(Layer.Find(guard.Layer)!));
+        return [.. entities.Where(one => keys.Count == 0 || keys.Contains(one.Entity!.Key)), .. local];
+    }
+
+    private static IEnumerable<(GuardedSeries Series, Measured Measured)> LocalFigures(
+        GuardPlan guard, Activity[] figures) =>
+        from layer in new[] { Layer.Disk, Layer.Probe }
+        from measured in figures.SelectMany(one => one.EntitiesOnNodes(layer))
+        join series in guard.Local ?? []
+            on (layer.Name, measured.Node!.Name, measured.Entity!.Key) equals (series.Layer, series.Node, series.Key)
+        select (series, measured);
 }

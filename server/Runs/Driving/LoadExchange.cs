@@ -6,15 +6,28 @@ namespace Headroom.Server.Runs.Driving;
 
 internal static class LoadExchange
 {
-    private static readonly Func<HeadroomDb, Guid, CancellationToken, Task<RunNode?>> FindPartAsync =
-        EF.CompileAsyncQuery((HeadroomDb db, Guid nodeId, CancellationToken cancel) => db.RunNodes.SingleOrDefault(node => node.NodeId == nodeId && node.OrderJson != null));
+    private static readonly Func<HeadroomDb, Guid, CancellationToken, Task<ActivePart?>> FindPartAsync =
+        EF.CompileAsyncQuery((HeadroomDb db, Guid nodeId, CancellationToken cancel) => (
+            from node in db.RunNodes
+            join run in db.Runs on node.RunId equals run.Id
+            where node.NodeId == nodeId && node.OrderJson != null
+            select new ActivePart(node, run.WatchedAt ?? run.StartedAt)).SingleOrDefault());
 
     /// <summary>Stores what an agent reports of its cluster's active run, and returns what it should be doing.</summary>
-    public static async Task<LoadOrder?> TradeAsync(HeadroomDb db, NodeKey agent, LoadReport? report, CancellationToken cancel)
+    public static async Task<LoadOrder?> TradeAsync(
+        HeadroomDb db, NodeKey agent, LoadReport? report, DateTimeOffset now, CancellationToken cancel)
     {
-        var part = await FindPartAsync(db, agent.NodeId, cancel);
-        if (part?.Order() is not { } order) return null;
-        if (report?.RunId != order.RunId || part.Phase == LoadPhase.Failed) return order;
+        if (await FindPartAsync(db, agent.NodeId, cancel) is not var (part, watchedAt)) return null;
+        if (part.Order() is not { } order || part.Phase == LoadPhase.Failed) return null;
+
+        // An order renews the agent's lease, so it must depend on the driver and its guard, and not on this call alone.
+        if ((now - watchedAt).Duration() > RunProgress.UnwatchedAfter)
+        {
+            (part.Phase, part.Error) = (LoadPhase.Failed, RunProgress.Unwatched.Error);
+            await db.SaveChangesAsync(cancel);
+            return null;
+        }
+        if (report?.RunId != order.RunId) return order;
 
         (part.Phase, part.Error) = report.Phase == LoadPhase.Filling && part.Phase != LoadPhase.Filling
             ? (LoadPhase.Failed, "The agent was restarted, and lost its files.")
@@ -38,4 +51,6 @@ internal static class LoadExchange
         await db.SaveChangesAsync(cancel);
         return order;
     }
+
+    private sealed record ActivePart(RunNode Part, DateTimeOffset WatchedAt);
 }

@@ -1,10 +1,14 @@
 using System.Runtime.ExceptionServices;
+using Headroom.Server.Hosting;
 
 namespace Headroom.Server.Runs.Driving;
 
 /// <summary>Moves every active run on. Any number of servers may do so at once: whichever locks a run's row takes that turn.</summary>
 internal sealed class RunDriver(IServiceScopeFactory scopes, IDbContextFactory<HeadroomDb> dbs, TimeProvider clock)
 {
+    /// <summary>A turn holds the run's lock, which a cancellation has to wait for.</summary>
+    private static readonly TimeSpan LongestTurn = TimeSpan.FromSeconds(20);
+
     private readonly DateTimeOffset _startedAt = clock.GetUtcNow();
 
     public async Task AdvanceAsync(CancellationToken cancel)
@@ -18,8 +22,7 @@ internal sealed class RunDriver(IServiceScopeFactory scopes, IDbContextFactory<H
         {
             try
             {
-                await using var scope = scopes.CreateAsyncScope();
-                await scope.ServiceProvider.GetRequiredService<RunTurn>().TakeAsync(id, _startedAt, cancel);
+                await TakeTurnOrStopAsync(id, cancel);
             }
             catch (Exception error) when (!cancel.IsCancellationRequested)
             {
@@ -27,5 +30,24 @@ internal sealed class RunDriver(IServiceScopeFactory scopes, IDbContextFactory<H
             }
         }
         if (trouble is not null) ExceptionDispatchInfo.Throw(trouble);
+    }
+
+    private async Task TakeTurnOrStopAsync(Guid id, CancellationToken cancel)
+    {
+        using var deadline = new CancellationTokenSource(LongestTurn, clock);
+        using var either = CancellationTokenSource.CreateLinkedTokenSource(cancel, deadline.Token);
+        try
+        {
+            await using var scope = scopes.CreateAsyncScope();
+            await scope.ServiceProvider.GetRequiredService<RunTurn>().TakeAsync(id, _startedAt, either.Token);
+        }
+        // If the database is away for more than a moment, the agents' orders lapse by themselves.
+        catch (Exception error) when (!cancel.IsCancellationRequested && DatabaseTrouble.Describe(error) is null)
+        {
+            var stop = new Stop(StopReason.Guard, "The load was stopped because the server failed to watch it. Its log has the cause.");
+            await using var scope = scopes.CreateAsyncScope();
+            await scope.ServiceProvider.GetRequiredService<RunStopper>().FailAsync(id, stop);
+            throw;
+        }
     }
 }

@@ -1,7 +1,6 @@
 using Headroom.Contracts.Load;
 using Headroom.Contracts.Protocol;
 using Headroom.Db.TimeSeries;
-using Headroom.Server.Runs.Analysis;
 using Headroom.Server.Runs.Planning;
 
 namespace Headroom.Server.Runs.Driving;
@@ -23,6 +22,12 @@ internal static class RunProgress
     /// <summary>By then the agent's lease has run out, and it has stopped.</summary>
     public static readonly TimeSpan LostAfter = AgentProtocol.LoadLease + TimeSpan.FromSeconds(4);
 
+    /// <summary>A run that no server has looked after for this long gives its agents no more orders.</summary>
+    public static readonly TimeSpan UnwatchedAfter = TimeSpan.FromSeconds(10);
+
+    public static readonly Stop Unwatched =
+        new(StopReason.Guard, $"The load was stopped because no server had watched it for {UnwatchedAfter.TotalSeconds} s.");
+
     /// <summary>The lead, and the wait for results and counters.</summary>
     private const int BetweenPointsSeconds = LeadSeconds + 2;
 
@@ -41,6 +46,7 @@ internal static class RunProgress
     {
         if (run.EndedAt is { } ended) run.EarlierSpans = [.. run.EarlierSpans, run.StartedAt.ToUnixTimeSeconds(), ended.ToUnixTimeSeconds()];
         (run.State, run.StartedAt, run.EndedAt, run.StopReason, run.Error, run.Summary, run.PlanJson) = (RunState.Preparing, now, null, null, null, null, Stored.Write(plan));
+        run.WatchedAt = now;
         foreach (var node in run.Nodes)
         {
             (node.Phase, node.FilledBytes, node.Error, node.LastPoint) = (LoadPhase.Filling, 0, null, null);
@@ -89,6 +95,7 @@ internal static class RunProgress
     public static Stop? FindStop(Run run, RunPlan plan, IReadOnlyDictionary<Guid, Contact> contacts, DateTimeOffset now)
     {
         if (now.ToUnixTimeSeconds() >= plan.EndBy?.ToUnixTimeSeconds()) return OutOfTime(plan);
+        if (run.Nodes.Exists(node => node.Error == Unwatched.Error)) return Unwatched;
         if (run.Nodes.Find(node => node.Phase == LoadPhase.Failed) is { } failed) return new(StopReason.AgentFailed, $"{failed.Name}: {failed.Error}");
         if (run.Nodes.Find(node => !contacts.ContainsKey(node.NodeId)) is { } revoked) return new(StopReason.AgentLost, $"The agent of {revoked.Name} was revoked.");
         if (run.Nodes.FindAll(node => now - (contacts[node.NodeId].LastSeenAt ?? run.StartedAt) > LostAfter) is [_, ..] lost)
@@ -111,7 +118,6 @@ internal static class RunProgress
             if (stop?.Reason is StopReason.AgentLost or StopReason.AgentFailed) point.OutcomeJson = Stored.Write(new PointOutcome(Measurement.Unknown, new(), stop.Error));
             else run.Points.Remove(point);
         }
-        run.Summary = Analyst.Of(run.Study(), state == RunState.Finished, simulated: false).Summary;
     }
 
     private static long EndSecond(RunPlan plan, RunPoint point) => point.StartSecond!.Value + point.WarmupSeconds + plan.Seconds;

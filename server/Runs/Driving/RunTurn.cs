@@ -9,7 +9,7 @@ using Headroom.Server.Topology;
 namespace Headroom.Server.Runs.Driving;
 
 /// <summary>One look at one run: it gathers what <see cref="RunProgress"/> and the guard need, and stores what they decide.</summary>
-internal sealed class RunTurn(HeadroomDb db, PointRecorder recorder, Observer observer, TopologyHistory history, Audit audit, TimeProvider clock)
+internal sealed class RunTurn(HeadroomDb db, PointRecorder recorder, Observer observer, TopologyHistory history, RunStopper stopper, Audit audit, TimeProvider clock)
 {
     /// <summary>Agents lost this soon after a server started were lost to its absence.</summary>
     private static readonly TimeSpan JustStarted = TimeSpan.FromSeconds(30);
@@ -26,13 +26,16 @@ internal sealed class RunTurn(HeadroomDb db, PointRecorder recorder, Observer ob
         var (now, stop) = (clock.GetUtcNow(), await AdvanceAsync(run, run.Plan()!, cancel));
         if (stop is not null)
         {
-            if (stop.Reason is StopReason.AgentLost or StopReason.AgentFailed && serverStartedAt > run.StartedAt && now - serverStartedAt < JustStarted)
+            var mayBeAbsence = stop.Reason is StopReason.AgentLost or StopReason.AgentFailed || stop == RunProgress.Unwatched;
+            if (mayBeAbsence && serverStartedAt > run.StartedAt && now - serverStartedAt < JustStarted)
             {
                 stop = new(StopReason.ServerRestarted, "The server was restarted, and the agents stopped their load meanwhile. The finished points are kept; resume the run for the rest.");
             }
             await db.LoadPointsAsync(run, cancel);
             RunProgress.End(run, RunState.Failed, stop, now);
         }
+        // Not every turn needs a write.
+        if (!(now - run.WatchedAt is { } age && age.Duration() < TimeSpan.FromSeconds(1))) run.WatchedAt = now;
         await (run.State switch
         {
             RunState.Finished => audit.SaveAsync("run.finish", $"The load job {run.Name} ({run.Id}) finished.", Audit.Server),
@@ -40,6 +43,7 @@ internal sealed class RunTurn(HeadroomDb db, PointRecorder recorder, Observer ob
             _ => db.SaveChangesAsync(cancel),
         });
         await turn.CommitAsync(cancel);
+        if (stop is not null) await stopper.SaveSummaryAsync(run);
     }
 
     /// <returns>Why the run must stop, or null.</returns>
@@ -62,6 +66,8 @@ internal sealed class RunTurn(HeadroomDb db, PointRecorder recorder, Observer ob
             if ((next = Steps.Next(run.Study(), run.Nodes)) is null)
             {
                 RunProgress.End(run, RunState.Finished, null, now);
+                // No load is running, so nothing waits for the wording.
+                run.Summary = stopper.Summarise(run);
                 return null;
             }
         }
@@ -83,14 +89,28 @@ internal sealed class RunTurn(HeadroomDb db, PointRecorder recorder, Observer ob
         string? trouble;
         try
         {
-            var windows = await observer.ReadAsync(run.ClusterId, Guard.WindowsAt(second), [new(Layer.Find(guard.Layer)!, series => series.IsWholeEntity)], cancel);
-            var facts = await history.ReadAsync(db, db.FactLists.Where(list => list.ClusterId == run.ClusterId && GuardedFacts.Contains(list.Kind)), second, cancel);
-            trouble = Guard.FindTrouble(guard, windows, new(facts), second - run.StartedAt.ToUnixTimeSeconds());
+            trouble = await FindTroubleAsync(run, guard, second, cancel);
         }
         catch (Exception error) when (error is QueryTooLargeException or InvalidDataException)
         {
             trouble = $"production's figures could not be read ({error.Message.TrimEnd('.')})";
         }
         return trouble is null ? null : new(StopReason.Guard, $"The guard stopped the load{(run.State == RunState.Preparing ? " while the files were filling" : "")}: {trouble}.");
+    }
+
+    private async Task<string?> FindTroubleAsync(Run run, GuardPlan guard, long second, CancellationToken cancel)
+    {
+        var buckets = Guard.WindowsAt(second);
+        var windows = await observer.ReadAsync(run.ClusterId, buckets, Guard.Needs(guard), cancel);
+        var lists = db.FactLists.Where(list => list.ClusterId == run.ClusterId && GuardedFacts.Contains(list.Kind));
+        var topology = new ClusterTopology(await history.ReadAsync(db, lists, second, cancel));
+
+        var names = (guard.Local ?? []).Select(series => series.Node).Distinct().ToList();
+        var nodes = await db.Nodes.AsNoTracking()
+            .Where(node => node.ClusterId == run.ClusterId && names.Contains(node.Name))
+            .ToListAsync(cancel);
+        Activity[] both = [.. windows, DeviceFigures.Between(nodes, buckets.From, second)];
+        Activity[] last = [windows[^1], DeviceFigures.Between(nodes, buckets.Starts.Last(), second - 1)];
+        return Guard.FindTrouble(guard, both, last, topology, second - run.StartedAt.ToUnixTimeSeconds());
     }
 }

@@ -5,7 +5,7 @@ using Headroom.Server.Clusters;
 
 namespace Headroom.Server.Runs.Planning;
 
-/// <summary>The nodes that would run a plan, and whether they and their volumes can.</summary>
+/// <summary>The nodes that would run a plan, and whether they can.</summary>
 internal sealed class Fleet
 {
     private readonly RunPlan _plan;
@@ -29,7 +29,13 @@ internal sealed class Fleet
         Nodes.RemoveAll(node => !used.Contains(node));
         if (Nodes.Count > Requests.MostNodes) Problems.Add($"A run takes up to {Requests.MostNodes} nodes, and {Nodes.Count} have these targets. Narrow them with nodes or nodeCounts.");
         else CheckLimits();
-        CheckSpace();
+        var agents = all.Where(node => used.Any(one => one.NodeId == node.Id)).ToDictionary(node => node.Id, node => node.Status()!);
+        Files.AddRange(
+            from node in Nodes
+            from target in Offers(node.NodeId)
+            where node.Targets.Contains(target.Name)
+            select new LoadFile(node, agents[node.NodeId], target));
+        CheckFiles();
 
         var offline = all.Where(node => wanted.Count == 0 && node.CredentialHash is not null && !node.IsOnline(now))
             .Where(node => node.Status()?.Targets.Any(one => one.TakesLoad && targets.Contains(one.Name)) == true).ToList();
@@ -38,7 +44,7 @@ internal sealed class Fleet
 
     public List<RunNode> Nodes { get; }
 
-    public List<VolumeNeed> Volumes { get; } = [];
+    public List<LoadFile> Files { get; } = [];
 
     public List<string> Problems { get; } = [];
 
@@ -82,28 +88,15 @@ internal sealed class Fleet
         }
     }
 
-    private void CheckSpace()
+    private void CheckFiles()
     {
-        var files = Nodes.SelectMany(node => Offers(node.NodeId).Where(target => node.Targets.Contains(target.Name)).Select(target => (Node: node, Target: target))).ToList();
-        foreach (var capped in files.Where(file => file.Target.MaxFileBytes < _plan.FileBytes).GroupBy(file => (file.Target.Name, file.Target.MaxFileBytes)))
+        Problems.AddRange(Files.Where(file => file.Target.Problem is not null).Take(10)
+            .Select(file => $"{file.Node.Name}: {file.Target.Problem}"));
+        foreach (var capped in Files.Where(file => file.Target.MaxFileBytes < _plan.FileBytes).GroupBy(file => (file.Target.Name, file.Target.MaxFileBytes)))
         {
             Problems.Add(
                 $"The target {capped.Key.Name} on {Prose.List(capped.Select(file => file.Node.Name))} " +
                 $"allows files of up to {Prose.Bytes(capped.Key.MaxFileBytes!.Value)}; the run asks for {Prose.Bytes(_plan.FileBytes)}.");
-        }
-        foreach (var shared in files.GroupBy(file => file.Target.VolumeId ?? $"{file.Node.NodeId} {file.Target.Volume ?? file.Target.Name}"))
-        {
-            var first = shared.First().Target;
-            var available = shared.Min(file => file.Target.FreeBytes - file.Target.ReserveBytes ?? file.Target.UsableBytes);
-            var need = new VolumeNeed(
-                first.Volume ?? first.Name, [.. shared.Select(file => file.Node.Name).Distinct()], shared.Count(), shared.Count() * _plan.FileBytes, available < 0 ? 0 : available);
-            Volumes.Add(need);
-            var place = $"The volume {need.Volume}, used by {Prose.List(need.Nodes)},";
-            if (need.AvailableBytes is not { } room) Warnings.Add($"{place} did not report its free space.");
-            else if (need.NeededBytes > room)
-            {
-                Problems.Add($"{place} has room for {Prose.Bytes(room)} above its free-space reserve; the run needs {Prose.Bytes(need.NeededBytes)} for {Words.Plural(need.Files, "file")}.");
-            }
         }
     }
 

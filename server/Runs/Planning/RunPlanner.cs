@@ -1,4 +1,6 @@
 using Headroom.Contracts.Metrics;
+using Headroom.Contracts.Protocol;
+using Headroom.Server.Analysis;
 using Headroom.Server.Clusters;
 using Headroom.Server.Runs.Analysis;
 using Headroom.Server.Runs.Driving;
@@ -58,11 +60,17 @@ internal sealed class RunPlanner(HeadroomDb db, Traffic traffic, TopologyHistory
         var (problems, warnings) = (fleet.Problems, fleet.Warnings);
         var first = problems is [] ? Steps.Orders(plan, Steps.Sweep(plan, fleet.Nodes).First(), fleet.Nodes)[0].Order with { WarmupSeconds = plan.WarmupSeconds } : null;
 
-        var online = nodes.Where(node => node.IsOnline(now)).Select(node => node.Name).ToHashSet();
-        var guard = guarded ?? (production is not null || guardLatencyUs is not null) ? Guard.Plan(recent, production ?? headline, production is not null, guardLatencyUs, online) : null;
-        plan = plan with { Guard = guard, Background = Traffic.Of(recent, production ?? headline), Production = production is not null };
-        if (guard is { Nodes: [] }) problems.Add($"The guard would be blind: no node has reported the {guard.Layer} layer in the last minute.");
-        else if (guard is not null && (Guard.FindUpheaval(topology) ?? Guard.FindSlowness(guard, recent)) is { } trouble) problems.Add($"The guard would stop the load at once: {trouble}.");
+        var space = new SpaceCheck(fleet.Files, plan.FileBytes, topology);
+        problems.AddRange(space.Problems);
+        warnings.AddRange(space.Warnings);
+
+        var online = nodes.FindAll(node => node.IsOnline(now));
+        var local = await LocalUseAsync(cluster, fleet.Files, online, cancel);
+        var precautions = new Precautions(recent, headline, production, local, fleet.Files);
+        var isGuarded = guarded ?? (precautions.NeedsGuard || guardLatencyUs is not null);
+        var guard = isGuarded ? precautions.PlanGuard(guardLatencyUs, online.Select(node => node.Name).ToHashSet()) : null;
+        plan = plan with { Guard = guard, Background = precautions.Background, Production = precautions.HasProduction };
+        if (guard is not null && FindGuardProblem(guard, recent, topology) is { } problem) problems.Add(problem);
         if (plan.Production && guard is null) warnings.Add("The guard is off, so nothing stops the load if production suffers.");
         if (plan is { MaxWarmupSeconds: null, WarmupSeconds: < 60 } && plan.WritePercents.DefaultIfEmpty(plan.Workload.WritePercent).Max() > 0)
         {
@@ -79,18 +87,33 @@ internal sealed class RunPlanner(HeadroomDb db, Traffic traffic, TopologyHistory
             else warnings.Add($"The run {(left < estimated ? "will probably" : "may")} not finish by {Words.Time(endBy)}. It stops then, and can be resumed.");
         }
 
-        var confirmation = plan is { Production: true, Background: { } busy }
-            ? $"{cluster.Name} is carrying production traffic: {Words.Iops(busy.Iops)} at the {busy.Layer} layer. The load competes with it and can slow it down."
-            : plan.Background is null && headline != Layer.Disk
-            ? $"The {headline.Name} layer of {cluster.Name} has no recent figures, so it may be carrying production traffic that no guard can watch."
-            : null;
+        List<string> risks = [.. precautions.Risks(cluster.Name), .. space.Risks];
+        var confirmation = risks is [] ? null : string.Join(' ', risks);
         var summary = $"{(plan.IsSearch ? "About " : "")}{Words.Plural(points, plan.IsSearch ? "trial" : "point")} of {Words.Workload(plan.Workload)} on " +
             $"{Words.Plural(fleet.Nodes.Count, "node")}, taking about {Prose.Duration((long)Math.Round(estimated))}.";
         return new(
             new(
                 problems, warnings, confirmation, guard is null ? null : Guard.Describe(guard), summary, points, Math.Round(estimated), Math.Round(longest), plan,
-                [.. fleet.Nodes.Select(node => new PlannedNode(node.NodeId, node.Name, node.Targets))], fleet.Volumes,
+                [.. fleet.Nodes.Select(node => new PlannedNode(node.NodeId, node.Name, node.Targets))], space.Volumes,
                 first is null ? null : Equivalents.Of(first, plan.FileBytes), await db.FindBaselineAsync(cluster.Id, null, new(plan, [], []), cancel), cluster.Simulated),
-            fleet.Nodes, Configuration.Of(topology, nodes, fleet.Nodes, fleet.Volumes));
+            fleet.Nodes, Configuration.Of(topology, nodes, fleet.Nodes, space.Volumes));
+    }
+
+    private async Task<LocalUse> LocalUseAsync(
+        Cluster cluster, List<LoadFile> files, List<Node> online, CancellationToken cancel)
+    {
+        var nodeIds = files.Where(file => !file.IsShared).Select(file => file.Node.NodeId).ToHashSet();
+        var quiet = await traffic.QuietDisksAsync(cluster.Id, nodeIds, cancel);
+        return new(files, online.Select(node => node.Status()).OfType<AgentStatus>(), quiet);
+    }
+
+    private static string? FindGuardProblem(GuardPlan guard, Activity recent, ClusterTopology topology)
+    {
+        if (guard is { Nodes: [], Local: null or [] })
+        {
+            return $"The guard would be blind: no node has reported the {guard.Layer} layer in the last minute.";
+        }
+        var trouble = Guard.FindUpheaval(topology) ?? Guard.FindFailure(guard, recent) ?? Guard.FindSlowness(guard, recent);
+        return trouble is null ? null : $"The guard would stop the load at once: {trouble}.";
     }
 }

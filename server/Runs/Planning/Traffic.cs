@@ -29,19 +29,39 @@ internal sealed class Traffic(HeadroomDb db, Observer observer, SampleHistory sa
     public async Task<(Activity Activity, Layer? Production)> RecentAsync(Guid clusterId, Layer headline, CancellationToken cancel)
     {
         var now = clock.Second();
-        var (from, to) = (now - RecentSeconds, now);
-        foreach (var (start, end) in (await LoadedAsync(clusterId, now - 86_400, cancel)).OrderByDescending(span => span.To))
-        {
-            if (end <= to - LeastSeconds)
-            {
-                from = Math.Max(from, end);
-                break;
-            }
-            if (start < to) (from, to) = (start - RecentSeconds, start);
-        }
-        var layers = ProductionLayers.Union([headline]).Select(layer => new Wanted(layer, series => series.IsWholeEntity)).Append(new(Layer.Probe));
+        var (from, to) = QuietStretch(await LoadedAsync(clusterId, now - 86_400, cancel), now);
+        var layers = ProductionLayers.Union([headline, Layer.Disk]).Select(layer => new Wanted(layer, series => series.IsWholeEntity)).Append(Wanted.All(Layer.Probe));
         var activity = (await observer.ReadAsync(clusterId, Buckets.Whole(from, to), layers, cancel))[0];
-        return (activity, ProductionLayers.FirstOrDefault(layer => activity.Total(layer)?.Iops - (activity.Total(Layer.Probe)?.Iops ?? 0) >= LeastProductionIops));
+
+        // Only the probes of shared volumes pass these layers.
+        var probeIops = activity.Entities(Layer.Probe).Where(IsOnSharedVolume).Sum(probe => probe.Iops);
+        return (activity, ProductionLayers.FirstOrDefault(layer => activity.Total(layer)?.Iops - probeIops >= LeastProductionIops));
+    }
+
+    /// <summary>Some nodes' disks in each second of that stretch, and in each later one without a load job.</summary>
+    public async Task<Dictionary<long, Activity>> QuietDisksAsync(
+        Guid clusterId, IReadOnlySet<Guid> nodeIds, CancellationToken cancel)
+    {
+        var quiet = new Dictionary<long, Activity>();
+        if (nodeIds.Count == 0) return quiet;
+
+        var now = clock.Second();
+        var loaded = await LoadedAsync(clusterId, now - 86_400, cancel);
+        var (from, to) = QuietStretch(loaded, now);
+        var disks = new Wanted(Layer.Disk, series => series.NodeId is { } id && nodeIds.Contains(id));
+        foreach (var (start, end) in new[] { (from, to), (Math.Max(to, now - RecentSeconds), now) })
+        {
+            if (start >= end) continue;
+            var seconds = new Buckets(start, 1, (int)(end - start));
+            var activities = await observer.ReadAsync(clusterId, seconds, [disks], cancel);
+            foreach (var (second, activity) in seconds.Starts.Zip(activities))
+            {
+                // A device's second may reach into the next.
+                var isLoaded = loaded.Exists(span => second + 1 >= span.From && second < span.To);
+                if (!isLoaded) quiet[second] = activity;
+            }
+        }
+        return quiet;
     }
 
     public async Task<PeakTraffic?> PeakAsync(Guid clusterId, Layer layer, CancellationToken cancel)
@@ -62,6 +82,21 @@ internal sealed class Traffic(HeadroomDb db, Observer observer, SampleHistory sa
                 layer.Name, UnixTime.ToUtc(at), UnixTime.ToUtc(quiet[0].Start), iops, Read(peak, "bytes_per_second") ?? 0, Read(peak, "mean_latency_us"),
                 HeadroomEstimate.WorkloadOf(Read(peak, "mean_io_bytes") ?? 0, (Read(peak, "write_iops") ?? 0) / iops))
             : null;
+    }
+
+    /// <summary>A Linux mount point or a Windows drive letter is local; anything else may not be.</summary>
+    private static bool IsOnSharedVolume(Measured probe) =>
+        probe.Entity!.Shared || probe.Entity.Key is not (['/', ..] or [_, ':']);
+
+    private static (long From, long To) QuietStretch(List<(long From, long To)> loaded, long now)
+    {
+        var (from, to) = (now - RecentSeconds, now);
+        foreach (var (start, end) in loaded.OrderByDescending(span => span.To))
+        {
+            if (end <= to - LeastSeconds) return (Math.Max(from, end), to);
+            if (start < to) (from, to) = (start - RecentSeconds, start);
+        }
+        return (from, to);
     }
 
     /// <summary>The stretches in which load jobs ran.</summary>

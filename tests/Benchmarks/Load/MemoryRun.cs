@@ -13,7 +13,7 @@ internal static class MemoryRun
         var (cluster, token) = await server.Api.AddClusterAsync("bench");
         using var agent = Process.GetProcessById(server.StartAgent("node1", token).Id);
         await server.Api.WaitUntilOnlineAsync(cluster, 1);
-        var request = new { workload = "4k-random-90-10", target = "scratch", fileBytes = 256 << 20, threads = 1, queueDepths = new[] { 32 }, warmupSeconds = 0, seconds };
+        var request = new { workload = "4k-random-90-10", target = "scratch", fileBytes = 256 << 20, threads = 1, queueDepths = new[] { 32 }, warmupSeconds = 0, seconds, confirmProduction = true, guard = false };
         var path = $"runs/{(await server.Api.PostAsync($"clusters/{cluster}/runs", request)).Text("id")}";
         await Eventually.GetAsync("the run's start", () => server.Api.GetAsync(path), run => run.Text("state") != "preparing");
 

@@ -35,11 +35,11 @@ public class FleetTests(TestServer server) : IClassFixture<TestServer>
         await lab.AdvanceAsync(id);
 
         // Straight to the exchange: 512 sockets would test the machine.
-        var order = (await LoadExchange.TradeAsync(db, new(clusterId, nodes[0].Id), null, CancellationToken.None))!;
+        var order = (await LoadExchange.TradeAsync(db, new(clusterId, nodes[0].Id), null, server.Clock.GetUtcNow(), CancellationToken.None))!;
         foreach (var node in nodes)
         {
             db.ChangeTracker.Clear();
-            await LoadExchange.TradeAsync(db, new(clusterId, node.Id), Lab.Done(order, 100, node.Name == "vm77" ? 50_000 : 1_000), CancellationToken.None);
+            await LoadExchange.TradeAsync(db, new(clusterId, node.Id), Lab.Done(order, 100, node.Name == "vm77" ? 50_000 : 1_000), server.Clock.GetUtcNow(), CancellationToken.None);
         }
 
         var run = await lab.AdvanceAsync(id);

@@ -1,7 +1,9 @@
 using System.Text.Json.Nodes;
 using Headroom.Contracts.Histograms;
 using Headroom.Contracts.Load;
+using Headroom.Db;
 using Headroom.Server.Runs.Driving;
+using Microsoft.EntityFrameworkCore;
 
 namespace Headroom.Server.Tests.Runs;
 
@@ -52,8 +54,15 @@ internal sealed class Lab(TestServer server, TestCluster cluster, ScriptedAgent[
     /// <summary>Moves the clock, with every agent staying in touch.</summary>
     public async Task PassAsync(long seconds)
     {
-        server.Clock.Advance(TimeSpan.FromSeconds(seconds));
+        await JumpAsync(seconds);
         foreach (var agent in agents) await agent.SyncAsync();
+    }
+
+    /// <summary>Moves the clock as if the driver had taken its turns meanwhile, and found nothing to do.</summary>
+    public async Task JumpAsync(long seconds)
+    {
+        server.Clock.Advance(TimeSpan.FromSeconds(seconds));
+        await MarkWatchedAsync();
     }
 
     public async Task<JsonNode> AdvanceAsync(Guid id)
@@ -71,6 +80,7 @@ internal sealed class Lab(TestServer server, TestCluster cluster, ScriptedAgent[
         if (orders.Select(order => order?.Point).FirstOrDefault(point => point is not null) is { } point)
         {
             server.Clock.SetUtcNow(DateTimeOffset.FromUnixTimeSeconds(point.StartSecond + point.WarmupSeconds + point.Seconds));
+            await MarkWatchedAsync();
             await Counters(point, point.StartSecond + point.WarmupSeconds);
         }
         await Task.WhenAll(agents.Zip(orders, (agent, order) => agent.SyncAsync(
@@ -99,5 +109,12 @@ internal sealed class Lab(TestServer server, TestCluster cluster, ScriptedAgent[
             await agent.SendAsync(Enumerable.Range(0, (int)(to - from)).Select(second =>
                 agent.Frame(from + second, layer ?? Layer.Csv, [(new(volume.ToLowerInvariant(), volume), ScriptedAgent.Io(reads, writes, latencyUs, stallMs))])).ToList());
         }
+    }
+
+    private async Task MarkWatchedAsync()
+    {
+        await using var db = await server.Get<IDbContextFactory<HeadroomDb>>().CreateDbContextAsync();
+        var now = server.Clock.GetUtcNow();
+        await db.Runs.Where(run => run.EndedAt == null).ExecuteUpdateAsync(set => set.SetProperty(run => run.WatchedAt, now));
     }
 }

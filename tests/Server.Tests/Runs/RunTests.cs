@@ -151,7 +151,7 @@ public class RunTests(TestServer server) : IClassFixture<TestServer>
         await lab.StepAsync(id);
         var (order, b) = (await lab.OrderAsync(), lab.Agents[1]);
 
-        server.Clock.Advance(TimeSpan.FromSeconds(error.Contains("no result") ? 100 : 13));
+        await lab.JumpAsync(error.Contains("no result") ? 100 : 13);
         await lab.Agents[0].SyncAsync(Lab.Done(order, 1000, 4000));
         if (error.Contains("full")) await b.SyncAsync(new(id, LoadPhase.Failed, 0, "The disk is full.", null));
         if (error.Contains("restarted")) await b.SyncAsync(Lab.Report(id, LoadPhase.Filling));

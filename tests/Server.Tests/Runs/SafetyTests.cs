@@ -92,7 +92,8 @@ public class SafetyTests(TestServer server) : IClassFixture<TestServer>
     {
         var lab = await ProductionAsync();
         var id = await lab.StartAsync(Confirmed);
-        await lab.CarryAsync(server.Now, server.Now + 11, reads: 500, latencyUs: 90_000, volume: "Test");
+        await lab.CarryAsync(server.Now, server.Now + 6, reads: 500);
+        await lab.CarryAsync(server.Now + 6, server.Now + 11, reads: 500, latencyUs: 90_000, volume: "Test");
         await lab.PassAsync(11);
         Assert.Null((await lab.AdvanceAsync(id))["endedAt"]);
     }

@@ -56,7 +56,7 @@ internal static class TwoServers
         var workload = new { blockBytes = 1 << 20, writePercent = 0, randomPercent = 100 };
         var run = await server.Api.PostAsync(
             $"clusters/{rig.ClusterId}/runs",
-            new { confirmProduction = true, workload, target = "scratch", fileBytes = 16 << 20, queueDepths = (int[])[1], nodeCounts = (int[])[2], warmupSeconds = 0, seconds = 15 });
+            new { confirmProduction = true, guard = false, workload, target = "scratch", fileBytes = 16 << 20, queueDepths = (int[])[1], nodeCounts = (int[])[2], warmupSeconds = 0, seconds = 15 });
         await Eventually.GetAsync(
             "load", () => server.Api.GetAsync($"clusters/{rig.ClusterId}/summary?layer=load&metric=reads&groupBy=node&from={ApiClient.Iso(from)}&to={ApiClient.Iso(from + 120)}"),
             nodes => nodes.Items().Length == 2);

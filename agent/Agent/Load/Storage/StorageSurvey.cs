@@ -1,0 +1,45 @@
+using Headroom.Agent.Targets;
+using Headroom.Contracts.Load;
+
+namespace Headroom.Agent.Load.Storage;
+
+/// <summary>Finds the devices under a target's directory, so that the server can tell whether they are in use.</summary>
+internal sealed class StorageSurvey(string directory, TimeProvider time)
+{
+    private readonly Lock _lock = new();
+    private DeviceMeter? _meter;
+
+    /// <summary>Call about once a second.</summary>
+    /// <param name="isLoaded">Whether the target has a load file.</param>
+    public TargetStorage Read(bool isLoaded)
+    {
+        // On Windows the server goes by the drive letters in the disks' names.
+        if (!OperatingSystem.IsLinux()) return new();
+        if (BlockDevice.Holding(directory) is not { } device) return WithoutDevice();
+
+        var leaves = device.Leaves();
+        var disks = leaves.Where(leaf => !leaf.IsVirtual).Select(leaf => leaf.Name).Take(TargetStorage.MostDisks);
+        var history = leaves.Exists(leaf => leaf.IsVirtual) ? Measure(device, isLoaded) : null;
+        return new([.. disks], history, IsCached: leaves.Exists(leaf => leaf.IsCached));
+    }
+
+    private TargetStorage WithoutDevice()
+    {
+        var volume = Volume.Of(Libc.RealPath(directory));
+        if (volume.InMemory) return new(Disks: [], IsCached: true);
+        if (!volume.Entity.Shared) return new();
+
+        // SMB shares have a layer of their own; other network file systems have none.
+        var isSmb = volume.Entity.Key.StartsWith(@"\\", StringComparison.Ordinal);
+        return new(Disks: [], IsUnseen: !isSmb);
+    }
+
+    private DeviceHistory Measure(BlockDevice device, bool isLoaded)
+    {
+        lock (_lock)
+        {
+            if (_meter?.Device != device) _meter = new(device, time);
+            return _meter.Read(isLoaded);
+        }
+    }
+}
