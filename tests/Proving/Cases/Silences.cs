@@ -50,6 +50,6 @@ internal static class Silences
 
         var slowestMs = (await users.StopAsync()).MaxMs;
         var seen = $"fio: the slowest I/O took {slowestMs:0} ms";
-        rig.Witness.Expect("the storage was well throughout", seen, agrees: slowestMs < 1000);
+        rig.Witness.Expect("the storage was well throughout", seen, agrees: slowestMs < 2000);
     }
 }

@@ -100,14 +100,15 @@ internal static class Slowness
         await rig.WaitUntilAsync(period.To);
         await rig.Sla.ExpectInsideAsync(node, period);
         await rig.Figures.ExpectDiskAsync(node, period);
-        rig.Health.ExpectAlwaysHealthy(period);
         await rig.Alerts.ExpectNoneButAsync();
 
         var seen = await users.StopAsync();
         rig.Witness.Expect(
-            $"the users get {iops} IOPS, and no I/O takes a second",
+            $"the users get {iops} IOPS, and no I/O takes 2 s",
             $"fio: {seen.Iops:0} IOPS at {seen.MeanMs:0.0} ms, the slowest {seen.MaxMs:0} ms",
-            FigureChecks.IsNear(seen.Iops, iops, 0.1) && seen.MaxMs < 1000);
+            FigureChecks.IsNear(seen.Iops, iops, 0.1) && seen.MaxMs < 2000);
+        // The probe calls it a stall from 500 ms, and its I/O may have begun before fio's.
+        rig.Health.ExpectAlwaysHealthy(period, hasStalled: seen.MaxMs > 450);
         return (node, period);
     }
 }

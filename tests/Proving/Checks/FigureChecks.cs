@@ -24,18 +24,25 @@ internal sealed class FigureChecks(Rig rig)
         rig.Judge("probe", "the folder is away, so nothing can be probed", Describe(probed), probed.Count == 0);
     }
 
-    /// <summary>The disk's rate and mean latency are the kernel's, within a tenth.</summary>
+    /// <summary>
+    /// The disk's I/Os and their time are the kernel's. The agent's samples cannot be lined up with the witness's,
+    /// so they must lie between those of a slightly shorter and a slightly longer period.
+    /// </summary>
     public async Task ExpectDiskAsync(Node node, Period period)
     {
-        var kernel = node.Kernel.During(period);
-        var values = await ReadAsync("layer=disk&metric=iops,mean_latency_us", period);
-        var iops = (double?)values?["iops"];
+        const double marginSeconds = 1.5;
+        await rig.WaitUntilAsync(period.To.AddSeconds(5));
+        var least = node.Kernel.Inside(period.Widened(-marginSeconds));
+        var most = node.Kernel.Around(period.Widened(marginSeconds));
+        var values = await ReadAsync("layer=disk&metric=reads,writes,mean_latency_us", period);
+        var ios = (double?)values?["reads"] + (double?)values?["writes"];
         var meanMs = (double?)values?["mean_latency_us"] / 1000;
+        var waitedMs = ios * meanMs;
         rig.Judge(
             "figures",
-            $"kernel: {kernel.Iops:0} IOPS at {kernel.MeanMs:0.0} ms",
-            $"{iops:0} IOPS at {meanMs:0.0} ms",
-            IsNear(iops, kernel.Iops, 0.1) && IsNear(meanMs, kernel.MeanMs, 0.1));
+            $"kernel: {least.Ios} to {most.Ios} I/Os at about {least.MeanMs:0.0} ms",
+            $"{ios} I/Os at {meanMs:0.0} ms",
+            ios >= least.Ios && ios <= most.Ios && waitedMs >= least.WaitedMs && waitedMs <= most.WaitedMs);
     }
 
     public async Task ExpectProbeLatencyAsync(string statistic, double fioMs, Period period)

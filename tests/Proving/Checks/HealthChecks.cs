@@ -44,11 +44,13 @@ internal sealed class HealthChecks(Rig rig)
     public Task ExpectRecoveryAsync(DateTimeOffset faultEnd) =>
         ExpectHealthyAsync($"healthy again within {RecoverySeconds} s", Period.Of(faultEnd, RecoverySeconds));
 
-    public void ExpectAlwaysHealthy(Period period)
+    /// <param name="hasStalled">The witness saw this machine itself hold up I/O, so a finding of that is true.</param>
+    public void ExpectAlwaysHealthy(Period period, bool hasStalled)
     {
         var answers = During(period).ToList();
-        var lapse = answers.Find(answer => answer.State != "healthy");
-        var said = lapse?.ToString() ?? $"healthy in all {answers.Count} answers";
+        var lapse = answers.Find(answer => answer.State != "healthy" && !(hasStalled && answer.IsStall));
+        var healthy = answers.Count(answer => answer.State == "healthy");
+        var said = lapse?.ToString() ?? $"healthy in {healthy} of {answers.Count} answers";
         rig.Judge("health", $"healthy for all of {period.Seconds:0} s", said, answers.Count > 0 && lapse is null);
     }
 
@@ -80,10 +82,11 @@ internal sealed class HealthChecks(Rig rig)
             return new(Clock.Now, "healthy", "but for this machine's busy processors");
         }
         var reasons = concerns.Concat(findings.Select(finding => finding.Text("title")));
-        return new(Clock.Now, state, reasons.FirstOrDefault());
+        var isStall = concerns.Count == 0 && findings.Any(finding => finding.Text("kind") == "stall");
+        return new(Clock.Now, state, reasons.FirstOrDefault(), isStall);
     }
 
-    private sealed record Answer(DateTimeOffset At, string State, string? Reason)
+    private sealed record Answer(DateTimeOffset At, string State, string? Reason, bool IsStall = false)
     {
         public override string ToString() => Reason is null ? State : $"{State}: {Reason}";
     }

@@ -23,8 +23,9 @@ internal sealed class SlaChecks(Rig rig)
         // Otherwise the report might end in a piece of a minute that has too few I/Os to be judged.
         if (mark is null) await rig.WaitUntilAsync(fault.To.AddSeconds(AftermathSeconds));
         var report = await ReadAsync(node, range ?? Period.Since(rig.WatchedSince), limit);
-        var touched = new Period(fault.From.AddSeconds(-1), fault.To.AddSeconds(AftermathSeconds)).WholeMinutes();
-        var isCounted = report.Outside >= fault.Seconds - SlackSeconds && report.Outside <= touched.Seconds;
+        var touched = new Period(fault.From.AddSeconds(-SlackSeconds), fault.To.AddSeconds(AftermathSeconds));
+        var isCounted = report.Outside >= fault.Seconds - SlackSeconds
+            && report.Outside <= touched.WholeMinutes().Seconds;
 
         var core = fault.Widened(-Math.Min(SlackSeconds, fault.Seconds / 2));
         var breach = report.Breaches.Find(one => PeriodOf(one).Contains(core));

@@ -34,7 +34,8 @@ internal sealed class WitnessChecks(Rig rig)
     public async Task ExpectWaitAsync(Fio users, Period hang)
     {
         var seconds = (await users.StopAsync()).MaxMs / 1000;
-        var agrees = Math.Abs(seconds - hang.Seconds) < 1.5;
+        // The hang is timed from after its beginning to before its end.
+        var agrees = seconds > hang.Seconds - 1 && seconds < hang.Seconds + 5;
         Expect($"the users wait for {hang.Seconds:0.0} s", $"fio: the slowest I/O took {seconds:0.0} s", agrees);
     }
 }

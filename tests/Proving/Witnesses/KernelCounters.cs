@@ -4,7 +4,13 @@ using Headroom.Proving.Machine;
 
 namespace Headroom.Proving.Witnesses;
 
-internal sealed record DiskActivity(double Iops, double MeanMs);
+/// <param name="WaitedMs">Summed over the I/Os that completed.</param>
+internal sealed record DiskActivity(long Ios, long WaitedMs, double Seconds)
+{
+    public double Iops => Ios / Seconds;
+
+    public double MeanMs => WaitedMs / Math.Max(1.0, Ios);
+}
 
 /// <summary>The kernel's counters of one disk, read as each second begins. See the kernel's block/stat.rst.</summary>
 internal sealed class KernelCounters(FaultyDisk disk)
@@ -25,13 +31,13 @@ internal sealed class KernelCounters(FaultyDisk disk)
         }
     }
 
-    public DiskActivity During(Period period)
-    {
-        var first = Nearest(period.From);
-        var last = Nearest(period.To);
-        var ios = (double)(last.Ios - first.Ios);
-        return new(ios / (last.At - first.At).TotalSeconds, (last.WaitedMs - first.WaitedMs) / Math.Max(1, ios));
-    }
+    public DiskActivity During(Period period) => Between(Nearest(period.From), Nearest(period.To));
+
+    /// <summary>No more than what happened in a period, however late a reading was.</summary>
+    public DiskActivity Inside(Period period) => Between(FirstAfter(period.From), LastBefore(period.To));
+
+    /// <summary>No less than that.</summary>
+    public DiskActivity Around(Period period) => Between(LastBefore(period.From), FirstAfter(period.To));
 
     /// <summary>The mean latency of each second.</summary>
     public List<double> MeansMs(Period period) =>
@@ -39,6 +45,13 @@ internal sealed class KernelCounters(FaultyDisk disk)
         .. Enumerable.Range(0, (int)period.Seconds)
             .Select(second => During(Period.Of(period.From.AddSeconds(second), 1)).MeanMs),
     ];
+
+    private static DiskActivity Between(Reading first, Reading last) =>
+        new(last.Ios - first.Ios, last.WaitedMs - first.WaitedMs, (last.At - first.At).TotalSeconds);
+
+    private Reading FirstAfter(DateTimeOffset time) => _readings.First(reading => reading.At >= time);
+
+    private Reading LastBefore(DateTimeOffset time) => _readings.Last(reading => reading.At <= time);
 
     private Reading Nearest(DateTimeOffset time) => _readings.MinBy(reading => (reading.At - time).Duration())!;
 
