@@ -1,5 +1,6 @@
 using System.ComponentModel;
 using Headroom.Server.Access;
+using Headroom.Server.Alerts.Judging;
 using Headroom.Server.Clusters;
 using Headroom.Server.Series;
 
@@ -42,12 +43,14 @@ internal static class AlertApi
         await audit.SaveAsync("alert.acknowledge", $"Acknowledged the alert {id} of the rule {alert.RuleName}.");
     });
 
-    private static Task<AlertView> CloseAsync(Guid id, HeadroomDb db, Announcer announcer, Audit audit) => ChangeOpenAsync(id, db, async alert =>
+    private static Task<AlertView> CloseAsync(Guid id, HeadroomDb db, Announcer announcer, Audit audit, TimeProvider clock) => ChangeOpenAsync(id, db, async alert =>
     {
-        var rule = await db.Rules.SingleAsync(rule => rule.Id == alert.RuleId);
-        var memory = rule.Memory();
-        foreach (var member in alert.Members()) memory.Subjects.Remove(member.Key);
-        rule.StateJson = Stored.Write(memory);
+        if (await db.Rules.FindAsync(alert.RuleId) is { } rule)
+        {
+            var states = new SubjectStates(rule.Memory());
+            foreach (var member in alert.Members()) states.End(member.Key, clock.Second());
+            rule.StateJson = Stored.Write(states.Memory);
+        }
         await announcer.ResolveAsync(alert, $"Closed by {audit.Actor}.");
         await audit.SaveAsync("alert.close", $"Closed the alert {id} of the rule {alert.RuleName}.");
     });

@@ -18,6 +18,13 @@ internal sealed class Announcer(HeadroomDb db, Outbox outbox, Settings settings,
         await TellAsync(alert, untold, type, alert.FiredAt, Describe);
     }
 
+    /// <summary>Tells of the subjects that have joined the alert since a time.</summary>
+    public Task UpdateAsync(Alert alert, DateTimeOffset since) => TellAsync(alert, alert.Told, Notice.Updated, clock.GetUtcNow(), view =>
+    {
+        var news = (view.Explanation.Later ?? []).Where(later => later.At >= since).Select(later => later.Summary);
+        return [.. news, $"Rule: {view.Rule}. {view.Explanation.Condition}"];
+    });
+
     public Task AcknowledgeAsync(Alert alert, string actor)
     {
         (alert.AcknowledgedBy, alert.AcknowledgedAt) = (actor, clock.GetUtcNow());

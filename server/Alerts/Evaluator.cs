@@ -1,5 +1,6 @@
 using System.Collections.Concurrent;
 using System.Runtime.ExceptionServices;
+using Headroom.Db.Time;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Analysis;
 using Headroom.Server.Webhooks;
@@ -15,7 +16,7 @@ internal sealed class ClusterWatch(Windows windows)
 }
 
 /// <summary>The background work of alerting.</summary>
-internal sealed class Evaluator(IServiceScopeFactory scopes, IDbContextFactory<HeadroomDb> databases, SampleHistory samples, TimeProvider clock)
+internal sealed class Evaluator(IServiceScopeFactory scopes, IDbContextFactory<HeadroomDb> databases, SampleHistory samples, SteadyClock clock)
 {
     private const int RecentSeconds = 15;
 
@@ -29,7 +30,7 @@ internal sealed class Evaluator(IServiceScopeFactory scopes, IDbContextFactory<H
 
     /// <summary>The one that the rules go by, unless it is overdue.</summary>
     public Diagnosed? RecentDiagnosis(Guid clusterId) =>
-        _watches.GetValueOrDefault(clusterId)?.Diagnosis is { } last && clock.Second() - last.End < RecentSeconds ? last : null;
+        _watches.GetValueOrDefault(clusterId)?.Diagnosis is { } last && Math.Abs(clock.Second() - last.End) < RecentSeconds ? last : null;
 
     /// <summary>A round of every cluster's rules. The heartbeat follows only a round that worked, so its absence means something.</summary>
     public async Task EvaluateAsync(CancellationToken cancel)
@@ -52,7 +53,7 @@ internal sealed class Evaluator(IServiceScopeFactory scopes, IDbContextFactory<H
     public async Task SweepAsync(CancellationToken cancel)
     {
         await using var scope = scopes.CreateAsyncScope();
-        var (db, forgotten) = (scope.ServiceProvider.GetRequiredService<HeadroomDb>(), clock.GetUtcNow() - AlertsKept);
+        var (db, forgotten) = (scope.ServiceProvider.GetRequiredService<HeadroomDb>(), clock.Cutoff(AlertsKept));
         await db.Alerts.Where(alert => alert.ResolvedAt < forgotten).ExecuteDeleteAsync(cancel);
         await db.Silences.Where(silence => silence.EndsAt < forgotten).ExecuteDeleteAsync(cancel);
         await scope.ServiceProvider.GetRequiredService<Outbox>().SweepAsync(cancel);

@@ -3,7 +3,6 @@ using Headroom.Db.TimeSeries;
 using Headroom.Server.Alerts.Judging;
 using Headroom.Server.Analysis;
 using Headroom.Server.Breakdown;
-using Headroom.Server.Clusters;
 using Npgsql;
 
 namespace Headroom.Server.Alerts;
@@ -11,9 +10,14 @@ namespace Headroom.Server.Alerts;
 /// <summary>Gathers what someone who has just been woken would want to know. It serves one round.</summary>
 internal sealed class Explainer(HeadroomDb db, IServiceScopeFactory scopes, SampleHistory samples, TimeProvider clock) : IDisposable
 {
-    private const int MostWorst = 5;
     private const int MostHappenings = 8;
     private const int BeforeSeconds = 600;
+
+    /// <summary>A breach that is older than this when it is found says when it was.</summary>
+    private const int LateSeconds = 20;
+
+    private const string FailureRemedy =
+        "See on the node whether the volume is mounted, writable and not full, and what its system log says of the disk and its paths.";
 
     /// <summary>What a round may spend on looking for causes. Past it, the page goes out with the figures alone.</summary>
     private static readonly TimeSpan Patience = TimeSpan.FromSeconds(1.5);
@@ -28,6 +32,7 @@ internal sealed class Explainer(HeadroomDb db, IServiceScopeFactory scopes, Samp
 
     public static string Words(Offender one) => one switch
     {
+        { Errors: { } errors } => $"{Prose.Count(errors)} failed",
         { ValueUs: not { } } => "too few I/Os",
         { Stalled: true } => $"stalled for {Prose.Latency(one.ValueUs.Value)}",
         { LowUs: { } low } => low < one.ValueUs ? $"{Prose.Latency(low)} to {Prose.Latency(one.ValueUs.Value)}" : $"over {Prose.Latency(low)}",
@@ -36,11 +41,64 @@ internal sealed class Explainer(HeadroomDb db, IServiceScopeFactory scopes, Samp
 
     /// <param name="pending">How many more of the rule's subjects are in breach, and have not fired yet.</param>
     public async Task<Explanation> ExplainAsync(
-        ClusterView cluster, RuleDefinition rule, List<Observation> fired, IReadOnlyCollection<Member> members, int pending, long since, long second, CancellationToken cancel)
+        Guid clusterId, RuleDefinition rule, List<Observation> fired, IReadOnlyCollection<Member> members, int pending, CancellationToken cancel)
     {
-        fired = [.. fired.OrderByName(one => one.Name).OrderByDescending(one => one.Seen?.Badness).DistinctBy(one => one.Name)];
+        var since = fired.Min(one => one.Since);
+        fired = WorstFirst(fired);
+        var worst = fired[0];
+        var volume = SharedVolume(members);
+        var explanation = await DescribeAsync(clusterId, rule, fired, volume, cancel);
+        var metric = explanation.Figure is { } figure ? worst.Subject!.Layer.FindMetric(figure.Metric) : null;
+        explanation = explanation with
+        {
+            Before = await HappeningsAsync(clusterId, since - BeforeSeconds, cancel),
+            ViewPath = ViewPaths.Of(clusterId, worst, metric, since),
+        };
+        if (explanation.Figure is null) return explanation;
+        if (pending > 0) explanation = explanation with { Summary = $"{explanation.Summary} {pending:N0} more {(pending == 1 ? "is" : "are")} over the limit and may follow." };
+
+        // Where the time went says nothing of why I/O fails.
+        var isFailing = explanation.Figure.Errors is not null;
+        explanation = isFailing ? explanation with { Cause = FailureRemedy } : explanation with { Breakdown = QueryFor(worst, fired.Count > 1, volume) };
+        using var either = CancellationTokenSource.CreateLinkedTokenSource(cancel, (_patience ??= new(Patience, clock)).Token);
+        try
+        {
+            if (worst.Subject!.Series.Entity is null)
+            {
+                explanation = explanation with { Worst = await new Offenders(db, samples, clusterId).PartsAsync(worst, either.Token) };
+            }
+            return isFailing ? explanation : await WithCauseAsync(explanation, clusterId, either.Token);
+        }
+        catch (Exception error) when (error is OperationCanceledException or QueryTooLargeException or NpgsqlException && !cancel.IsCancellationRequested)
+        {
+            return explanation;
+        }
+    }
+
+    /// <summary>A few sentences on subjects that join an open alert.</summary>
+    public async Task<string> SummariseAsync(Guid clusterId, RuleDefinition rule, List<Observation> joined, CancellationToken cancel)
+    {
+        var described = await DescribeAsync(clusterId, rule, WorstFirst(joined), volume: null, cancel);
+        return $"{described.Title}. {described.Summary}";
+    }
+
+    public void Dispose() => _patience?.Dispose();
+
+    private static List<Observation> WorstFirst(List<Observation> fired) =>
+        [.. fired.OrderByName(one => one.Name).OrderByDescending(one => one.Seen?.Badness).DistinctBy(one => one.Name)];
+
+    /// <summary>The one volume that all of these VMs or virtual disks lie on, if there is one.</summary>
+    private static string? SharedVolume(IReadOnlyCollection<Member> members)
+    {
+        var shared = (members.First().Volumes ?? []).Where(name => members.All(member => member.Volumes?.Contains(name) == true));
+        return shared.ToList() is [var only] ? only : null;
+    }
+
+    /// <summary>The title, the summary and the figures.</summary>
+    private async Task<Explanation> DescribeAsync(Guid clusterId, RuleDefinition rule, List<Observation> fired, string? volume, CancellationToken cancel)
+    {
         var (worst, names) = (fired[0], Prose.List(fired.Select(one => one.Name)));
-        var plain = new Explanation("", "", rule.Condition(), [], await HappeningsAsync(cluster.Id, since - BeforeSeconds, cancel), ViewPaths.Of(cluster.Id, worst, since, second));
+        var plain = new Explanation("", "", rule.Condition(), [], [], "");
         if (worst.Finding is { } finding)
         {
             var others = fired.Count > 1 ? $" The same holds for {Prose.List(fired.Skip(1).Select(one => one.Name))}." : "";
@@ -56,82 +114,71 @@ internal sealed class Explainer(HeadroomDb db, IServiceScopeFactory scopes, Samp
             };
         }
 
-        var volume = (members.First().Volumes ?? []).Where(name => members.All(member => member.Volumes?.Contains(name) == true)).ToList() is [var shared] ? shared : null;
         var subjects = fired.Count > 2 && volume is not null ? $"{fired.Count:N0} {(rule.Each == "vm" ? "VMs" : "virtual disks")} on {volume}" : names;
-        var explanation = await WithFiguresAsync(plain with { Breakdown = QueryFor(worst, fired.Count > 1, volume, second) }, cluster.Id, rule, fired, subjects, second, cancel);
-        if (pending > 0) explanation = explanation with { Summary = $"{explanation.Summary} {pending:N0} more {(pending == 1 ? "is" : "are")} over the limit and may follow." };
-
-        using var either = CancellationTokenSource.CreateLinkedTokenSource(cancel, (_patience ??= new(Patience, clock)).Token);
-        try
+        var reader = new Offenders(db, samples, clusterId);
+        var explanation = WithFigures(plain, rule, worst.Watch!, await reader.MeasureAsync(fired, cancel), subjects);
+        var summary = explanation.Summary;
+        if (clock.Second() - worst.Second > LateSeconds)
         {
-            if (worst.Subject!.Series.Entity is null) explanation = explanation with { Worst = await PartsAsync(cluster.Id, worst, second, either.Token) };
-            return await WithCauseAsync(explanation, cluster.Id, either.Token);
+            summary += $" This was at {UnixTime.ToUtc(worst.Second):HH:mm:ss} UTC, and could only be judged now.";
         }
-        catch (Exception error) when (error is OperationCanceledException or QueryTooLargeException or NpgsqlException && !cancel.IsCancellationRequested)
+        if (explanation.Figure!.Errors is not null && await reader.ProbeFailureAsync(worst.Subject!, cancel) is { } reason)
         {
-            return explanation;
+            summary += $" The agent says: {reason}";
         }
+        return explanation with { Summary = summary };
     }
 
-    public void Dispose() => _patience?.Dispose();
-
-    private static Offender Measure(Watched subject, Limit limit, Cell? cell, Seen seen)
+    private static Explanation WithFigures(Explanation plain, RuleDefinition rule, Watch watch, List<Offender> offenders, string subjects)
     {
-        if (seen.StallUs > limit.Us) return new(subject.Name, seen.StallUs, null, seen.Tally.Ios, Stalled: true);
-        var (ios, timeNs, _) = seen.Tally;
-        var reading = limit.Gauge.Mean is null ? cell?.Read(limit.Metric) : new(ios > 0 ? timeNs / 1e3 / ios : null, null, null);
-        return new(subject.Name, reading?.Value, reading?.Low, ios, Stalled: false);
-    }
-
-    private async Task<Explanation> WithFiguresAsync(
-        Explanation plain, Guid clusterId, RuleDefinition rule, List<Observation> fired, string subjects, long second, CancellationToken cancel)
-    {
-        var (limit, _, _, window) = fired[0].Watch!;
-        var top = fired.Where(one => one.Subject!.Layer == limit.Layer).Take(MostWorst).ToList();
-        Cell?[][] cells = [];
-        // A window knows its mean, but of a percentile only which side of the limit it is on.
-        if (limit.Gauge.Mean is null)
-        {
-            await using var snapshot = await samples.OpenAsync(clusterId, limit.Layer, cancel);
-            cells = await snapshot.ReadAsync([.. top.Select(one => one.Subject!.Series)], Buckets.Whole(second - window, second), [limit.Metric], cancel);
-        }
-        var offenders = top.Select((one, i) => Measure(one.Subject!, limit, cells.ElementAtOrDefault(i)?[0], one.Seen!.Value)).ToList();
-
+        var (limit, _, _, window) = watch;
         var worst = offenders[0];
-        var (kind, origin) = limit.Layer == Layer.Probe ? (FigureSource.Probe, "Headroom's probe")
-            : limit.Layer == Layer.Load ? (FigureSource.LoadJob, "a load job")
-            : limit.Gauge.Mean is null ? (FigureSource.OsBuckets, $"the operating system's buckets at layer {limit.Layer}")
-            : (FigureSource.Counters, $"counters at layer {limit.Layer}");
-        return plain with
+        var (source, origin) = SourceOf(limit);
+        var metric = worst.Errors is null ? limit.Metric.Name : "errors";
+        var explanation = plain with
         {
-            Title = worst.Stalled ? $"I/O has stalled on {subjects}" : $"{rule.Figure()} of {subjects} is above {Prose.Latency(limit.Us)}",
-            Summary = worst.Stalled
-                ? $"I/O on {worst.Name} has waited {Prose.Latency(worst.ValueUs!.Value)} with nothing completing, against a limit of {Prose.Latency(limit.Us)}. The figure is from {origin}."
-                : $"{rule.Figure()} of {worst.Name} is {Words(worst)}, against a limit of {Prose.Latency(limit.Us)}. The figure is from {origin}: {Prose.Count(worst.Ios)} I/Os in {Prose.Duration(window)}.",
             Worst = offenders,
-            Figure = new(worst.Name, limit.Layer.Name, limit.Metric.Name, kind, worst.ValueUs, worst.LowUs, limit.Us, worst.Ios, window, worst.Stalled),
+            Figure = new(worst.Name, limit.Layer.Name, metric, source, worst.ValueUs, worst.LowUs, limit.Us, worst.Ios, window, worst.Stalled, worst.Errors),
+        };
+        if (worst.Errors is { } errors)
+        {
+            return explanation with
+            {
+                Title = $"I/O is failing on {subjects}",
+                Summary = $"{Prose.Count(errors)} I/O{(errors == 1 ? "" : "s")} on {worst.Name} failed within {Prose.Duration(window)}. The figure is from {origin}.",
+            };
+        }
+        var against = $"against a limit of {Prose.Latency(limit.Us)}";
+        if (worst.Stalled)
+        {
+            return explanation with
+            {
+                Title = $"I/O has stalled on {subjects}",
+                Summary = $"I/O on {worst.Name} has waited {Prose.Latency(worst.ValueUs!.Value)} with nothing completing, {against}. The figure is from {origin}.",
+            };
+        }
+        return explanation with
+        {
+            Title = $"{rule.Figure()} of {subjects} is above {Prose.Latency(limit.Us)}",
+            Summary = $"{rule.Figure()} of {worst.Name} is {Words(worst)}, {against}. The figure is from {origin}: {Prose.Count(worst.Ios)} I/Os in {Prose.Duration(window)}.",
         };
     }
 
-    /// <summary>The worst entities inside the total of the cluster or of a node.</summary>
-    private async Task<List<Offender>> PartsAsync(Guid clusterId, Observation total, long second, CancellationToken cancel)
+    private static (FigureSource Source, string Words) SourceOf(Limit limit)
     {
-        var ((limit, _, _, window), nodeId) = (total.Watch!, total.Subject!.Series.NodeId);
-        await using var snapshot = await samples.OpenAsync(clusterId, limit.Layer, cancel);
-        var parts = snapshot.ListSeries(null).Where(series => series.Entity is { IsParent: false } && (nodeId is null ? series.IsWholeEntity : series.NodeId == nodeId)).ToList();
-        var cells = await snapshot.ReadAsync(parts, Buckets.Whole(second - window, second), [limit.Metric], cancel);
-        return [.. parts.Zip(cells, (series, row) => (Series: series, Cell: row[0], Seen: limit.Gauge.Read(row[0])))
-            .Where(part => part.Seen is { Tally.Ios: > 0 } or { StallUs: > 0 }).OrderByDescending(part => part.Seen!.Value.Badness).Take(MostWorst)
-            .Select(part => Measure(Watched.Of(limit.Layer, part.Series), limit, part.Cell, part.Seen!.Value))];
+        if (limit.Layer == Layer.Probe) return (FigureSource.Probe, "Headroom's probe");
+        if (limit.Layer == Layer.Load) return (FigureSource.LoadJob, "a load job");
+        if (limit.Gauge.Mean is null) return (FigureSource.OsBuckets, $"the operating system's buckets at layer {limit.Layer}");
+        return (FigureSource.Counters, $"counters at layer {limit.Layer}");
     }
 
-    private static BreakdownQuery QueryFor(Observation worst, bool several, string? volume, long second)
+    private static BreakdownQuery QueryFor(Observation worst, bool several, string? volume)
     {
         // What is local to a node, such as a probed folder, is not in the topology.
         var (noun, entity) = (worst.Subject!.Layer.EntityNoun, several || worst.Subject.Series.Entity?.Shared != true ? null : worst.Subject.Series.Entity);
         var vm = entity?.IsParent == true ? entity.Key : null;
         return new(
-            UnixTime.ToIso(second - Math.Clamp(worst.Watch!.WindowSeconds, 10, 60)), UnixTime.ToIso(second),
+            UnixTime.ToIso(worst.Second - Math.Clamp(worst.Watch!.WindowSeconds, 10, 60)), UnixTime.ToIso(worst.Second),
             vm, noun == "share" ? entity?.Key : null, noun == "volume" ? entity?.Key : vm is null ? volume : null);
     }
 
@@ -144,7 +191,7 @@ internal sealed class Explainer(HeadroomDb db, IServiceScopeFactory scopes, Samp
         {
             var answer = _breakdowns[explanation.Breakdown] = _breakdowns.GetValueOrDefault(explanation.Breakdown)
                 ?? await AnalysisApi.BreakdownAsync(Sources.Of(clusterId, scope.ServiceProvider, cancel), from, to, vm, share, volume);
-            return answer.Layers.Count == 0 ? explanation : explanation with { Cause = answer.Verdict, SlowLayer = answer.SlowLayer };
+            return answer.Layers.Count == 0 && answer.SlowLayer is null ? explanation : explanation with { Cause = answer.Verdict, SlowLayer = answer.SlowLayer };
         }
         catch (ApiException) when ((vm ?? share ?? volume) is not null)
         {

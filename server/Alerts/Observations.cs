@@ -4,22 +4,30 @@ using Headroom.Server.Findings;
 
 namespace Headroom.Server.Alerts;
 
-/// <summary>One subject as one rule sees it now, with what an explanation needs of it.</summary>
+/// <summary>One subject as one rule sees it at one second, with what an explanation needs of it.</summary>
+/// <param name="Second">The end of the window that was judged, as Unix time.</param>
+/// <param name="Since">When its breach began, once it fires.</param>
 internal readonly record struct Observation(
-    string Key, string Name, Verdict Verdict, Watch? Watch = null, Watched? Subject = null, Seen? Seen = null, Finding? Finding = null, Node? Node = null);
+    string Key,
+    string Name,
+    Verdict Verdict,
+    long Second,
+    Watch? Watch = null,
+    Watched? Subject = null,
+    Seen? Seen = null,
+    Finding? Finding = null,
+    Node? Node = null,
+    long Since = 0);
 
-/// <summary>Everything that a round knows of its cluster, and the verdicts that follow from it.</summary>
+/// <summary>What a round knows of its cluster besides the samples, and the verdicts that follow from it.</summary>
 /// <param name="Findings">Null if they are too old to go by.</param>
-internal sealed record Observations(Windows Windows, Layer Headline, List<Node> Nodes, IReadOnlyList<Finding>? Findings, bool LoadIsRunning, DateTimeOffset Now)
+internal sealed record Observations(List<Node> Nodes, IReadOnlyList<Finding>? Findings, bool LoadIsRunning, DateTimeOffset Now)
 {
     public bool HasFindings => Findings is not null && Nodes.Exists(node => node.IsOnline(Now));
 
-    public IEnumerable<Observation> Of(RuleDefinition rule, Dictionary<string, SubjectState> states) => rule.Kind switch
-    {
-        RuleKind.SilentAgent => OfAgents(new(rule.Match)),
-        RuleKind.Finding => OfFindings(rule, new(rule.Match)),
-        _ => rule.Watches(Headline).SelectMany(watch => OfSeries(watch, states)),
-    };
+    /// <summary>The subjects of a rule on agents or findings.</summary>
+    public IEnumerable<Observation> Of(RuleDefinition rule) =>
+        rule.Kind == RuleKind.SilentAgent ? OfAgents(new(rule.Match)) : OfFindings(rule, new(rule.Match));
 
     /// <summary>The verdict on a subject that was pending or firing, and is not among the observations.</summary>
     public Verdict OfAbsent(RuleDefinition rule, string key) => rule.Kind switch
@@ -31,35 +39,30 @@ internal sealed record Observations(Windows Windows, Layer Headline, List<Node> 
         _ => WithoutSamples(rule.Layer),
     };
 
+    /// <summary>Between load jobs no data is missing: there is known to be no I/O.</summary>
+    public Verdict WithoutSamples(string? layer) => layer == Layer.Load.Name && !LoadIsRunning ? Verdict.Within : Verdict.NoData;
+
+    /// <summary>A total may look well only because a node that took part in its breach has not sent this second.</summary>
+    public bool HasLostNode(Watched subject, long since, long second)
+    {
+        // A VM has simply moved on, and a load job has ended.
+        if (subject.Layer == Layer.Load || subject.Layer == Layer.Vhd) return false;
+        var behind = Nodes.Where(node => node.LastSecond + 1 >= since && node.LastSecond + 1 < second);
+        return behind.Any(node => subject.Series.Sources.Any(source => source.NodeId == node.Id));
+    }
+
     private static bool IsAbout(string key, Node node) =>
         !key.StartsWith($"{FindingKind.NodeDown} ", StringComparison.Ordinal) && key.EndsWith($" {node.Name}", StringComparison.OrdinalIgnoreCase);
 
-    /// <summary>Between load jobs no data is missing: there is known to be no I/O.</summary>
-    private Verdict WithoutSamples(string? layer) => layer == Layer.Load.Name && !LoadIsRunning ? Verdict.Within : Verdict.NoData;
-
-    private IEnumerable<Observation> OfAgents(Patterns patterns) => Nodes.Where(node => patterns.MatchHost(node.Name))
-        .Select(node => new Observation($"node {node.Id}", node.Name, node.IsOnline(Now) ? Verdict.Within : Verdict.Breach, Node: node));
+    private IEnumerable<Observation> OfAgents(Patterns patterns) =>
+        from node in Nodes
+        where patterns.MatchHost(node.Name)
+        let verdict = node.IsOnline(Now) ? Verdict.Within : Verdict.Breach
+        select new Observation($"node {node.Id}", node.Name, verdict, Now.ToUnixTimeSeconds(), Node: node);
 
     private IEnumerable<Observation> OfFindings(RuleDefinition rule, Patterns patterns) => (Findings ?? [])
         .Where(finding => (rule.Findings is [] || rule.Findings!.Contains(finding.Kind)) && patterns.MatchHost(finding.Subject))
-        .Select(finding => new Observation($"{finding.Kind} {finding.Subject}", finding.Subject, Verdict.Breach, Finding: finding)).DistinctBy(observation => observation.Key);
-
-    private IEnumerable<Observation> OfSeries(Watch watch, Dictionary<string, SubjectState> states)
-    {
-        var silent = Nodes.FindAll(node => node.LastSecond < Windows.Until - Node.OfflineAfter.TotalSeconds);
-        foreach (var (subject, seen) in Windows.Of(watch))
-        {
-            var verdict = seen is null ? WithoutSamples(watch.Limit.Layer.Name) : watch.Limit.Judge(seen);
-            // A total may look well only because the node that was slow has stopped reporting. A VM has simply moved on.
-            if (silent.Count > 0 && verdict is Verdict.Within or Verdict.Near && subject.Layer != Layer.Load && subject.Layer != Layer.Vhd
-                && states.TryGetValue(subject.Key, out var state) && state.Firing && LostNode(subject, silent, state.Since))
-            {
-                verdict = Verdict.NoData;
-            }
-            yield return new(subject.Key, subject.Name, verdict, watch, subject, seen);
-        }
-    }
-
-    private static bool LostNode(Watched subject, List<Node> silent, long since) =>
-        silent.Exists(node => node.LastSecond + 1 >= since && subject.Series.Sources.Any(source => source.NodeId == node.Id));
+        .Select(finding => new Observation(
+            $"{finding.Kind} {finding.Subject}", finding.Subject, Verdict.Breach, Now.ToUnixTimeSeconds(), Finding: finding))
+        .DistinctBy(observation => observation.Key);
 }

@@ -25,7 +25,7 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
         var rule = RuleInput.Check(request.Rule);
         await RuleApi.RequireFiguresAsync(clusterId, rule, samples, clock);
         var watches = rule.Watches(Layer.Find(cluster.HeadlineLayer)!);
-        if (watches is []) throw ApiException.Unprocessable("Only latency and stall rules can be replayed.");
+        if (rule.Kind is not (RuleKind.Latency or RuleKind.Stall)) throw ApiException.Unprocessable("Only latency and stall rules can be replayed.");
         var range = TimeRange.Parse(request.From, request.To, clock.Second());
         range = range with { To = Math.Max(range.From + 1, Math.Min(range.To, clock.Second())) };
         if (range.To - range.From > 31 * 86_400) throw ApiException.Unprocessable("A replay may cover at most 31 days.");
@@ -47,15 +47,17 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
         foreach (var (watch, subjects) in chosen)
         {
             await using var snapshot = await samples.OpenAsync(clusterId, watch.Limit.Layer, cancel);
-            var cells = await snapshot.ReadAsync([.. subjects.Select(subject => subject.Series)], buckets, [watch.Limit.Metric], cancel);
+            var cells = await snapshot.ReadAsync([.. subjects.Select(subject => subject.Series)], buckets, watch.Limit.Metrics, cancel);
             tracks.AddRange(subjects.Zip(cells, (subject, row) => new Track(subject, watch.Limit, row, new(windowTicks), new(windowTicks))));
         }
         var volumes = watches[0].Limit.Layer == Layer.Vhd ? (await history.AtAsync(db, clusterId, range.To, cancel)).VolumesByKey() : [];
         var (times, values, alerts) = Play(tracks, buckets, windowTicks, rule.Timing(), volumes);
+        var unjudged = tracks.Where(track => !track.WasJudged && rule.Kind == RuleKind.Latency).Select(track => track.Subject.Name).ToList();
 
         string?[] notes =
         [
             total == 0 ? "Nothing that this rule would watch has data in this range." : null,
+            unjudged.Count > 0 ? $"Every window of {Prose.List(unjudged)} had too few I/Os to judge. {Rules.IosNeeded(watches[0].Limit)}" : null,
             total > count ? $"Only the {count} with the highest peaks, of {total:N0}, were replayed." : null,
             step > 1 ? $"History was judged every {Prose.Duration(step)}, over windows of {Prose.Duration(windowTicks * step)}. The rule itself is judged every second; a shorter range comes closer." : null,
             watches[0].Limit is { Gauge.Mean: null, Layer.HasHistograms: false } ? "The line is the upper edge of the bucket that holds the percentile." : null,
@@ -78,7 +80,7 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
     {
         var (limit, patterns) = (watch.Limit, new Patterns(watch.Match));
         await using var snapshot = await samples.OpenAsync(clusterId, limit.Layer, cancel);
-        var subjects = Watched.All(limit.Layer, watch.Each, snapshot.ListSeries(null)).FindAll(subject => subject.IsIn(patterns));
+        var subjects = Watched.All(limit.Layer, watch.Scope, snapshot.ListSeries(null)).FindAll(subject => subject.IsIn(patterns));
         // Whole minutes, so that the edges come from roll-ups too.
         var cells = await snapshot.ReadAsync([.. subjects.Select(subject => subject.Series)], Buckets.Whole(Resolution.Floor(range.From, Resolution.Minute), range.To), [limit.Metric], cancel);
         return [.. subjects.Zip(cells).Where(pair => pair.Second[0] is not null).OrderByDescending(pair => pair.Second[0]!.Read(limit.Metric).Peak).Select(pair => pair.First)];
@@ -89,7 +91,7 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
         var (times, values, open, ended) = (new List<DateTime>(), new List<double?>(), new List<Incident>(), new List<(Incident Incident, long? Second)>());
         var firing = new HashSet<string>();
         var ticksPerPoint = (buckets.Count - windowTicks) / MaxPoints + 1;
-        (Track Track, int Index, (bool, (double, double), (double, double)) Rank, Seen Seen)? worst = null;
+        (Track Track, int Index, (bool, (double, FailedIos, double), (double, FailedIos, double)) Rank, Seen Seen)? worst = null;
         for (var index = 0; index < buckets.Count; index++)
         {
             var (tick, shown) = (buckets.From / buckets.Step + index, index - windowTicks + 1);
@@ -101,6 +103,7 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
                 if (shown < 0) continue;
                 var seen = track.Trail.Window(tick + 1, windowTicks);
                 var verdict = seen is null && track.Limit.Layer == Layer.Load ? Verdict.Within : track.Limit.Judge(seen);
+                track.WasJudged |= verdict is not (Verdict.NoData or Verdict.TooFew or Verdict.Sparse);
                 var rank = (verdict == Verdict.Breach, seen?.Badness ?? default, track.Means.Window(tick + 1, windowTicks)?.Badness ?? default);
                 // Windows with too few I/Os stay off the chart, or it would cross the limit where the rule saw no breach.
                 if (seen is not null && verdict != Verdict.Sparse && !(rank.CompareTo(worst?.Rank ?? rank) < 0)) worst = (track, index, rank, seen.Value);
@@ -131,7 +134,10 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
 
         public SubjectState? State { get; set; }
 
-        public double? Value(int index, int windowTicks, Seen seen) => Limit.StallsOnly || seen.StallUs > Limit.Us
+        /// <summary>Whether any of its windows had enough I/Os for a verdict.</summary>
+        public bool WasJudged { get; set; }
+
+        public double? Value(int index, int windowTicks, Seen seen) => Limit.Trigger == Trigger.Stall || seen.StallUs > Limit.Us
             ? seen.StallUs
             : Cell.Merge(new ArraySegment<Cell?>(Cells, index - windowTicks + 1, windowTicks))?.Read(Limit.Metric).Value;
     }

@@ -1,6 +1,7 @@
 using Headroom.Contracts.Metrics;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Access;
+using Headroom.Server.Alerts.Judging;
 using Headroom.Server.Clusters;
 
 namespace Headroom.Server.Alerts;
@@ -44,9 +45,11 @@ internal static class RuleApi
         var cluster = await db.ClusterAsync(id);
         var definition = await CheckAsync(request, db);
         await RequireFiguresAsync(id, definition, samples, clock);
+        await using var counted = await db.BeginExclusiveAsync($"new rules {id}");
         if (await db.Rules.CountAsync(rule => rule.ClusterId == id) >= MaxRules) throw ApiException.Conflict($"A cluster may have at most {MaxRules} rules.");
         var rule = db.Rules.Add(new() { ClusterId = id, DefinitionJson = Stored.Write(definition), ChangedAt = clock.GetUtcNow() }).Entity;
         await audit.SaveAsync("rule.create", $"Added the rule {definition.Name} to {cluster.Name}: {definition.Condition()}");
+        await counted.CommitAsync();
         return TypedResults.Created($"/api/v1/rules/{rule.Id}", await ViewAsync(rule, db));
     }
 
@@ -98,16 +101,31 @@ internal static class RuleApi
 
     private static RuleView View(Rule row, Cluster cluster, List<Webhook> webhooks)
     {
-        var (rule, (watching, uncertain, subjects)) = (row.Definition(), row.Memory());
-        var firing = subjects.Values.Count(subject => subject.Firing);
-        var state = rule.Enabled != true ? RuleState.Off
-            : subjects.Values.Any(subject => subject is { Firing: true, NoData: false }) ? RuleState.Firing
-            : subjects.Count > firing ? RuleState.Pending
-            : firing > 0 || (watching == 0 && rule.Kind != RuleKind.Run) ? RuleState.NoData
-            : uncertain > 0 ? RuleState.Uncertain : RuleState.Ok;
+        var (rule, memory) = (row.Definition(), row.Memory());
+        var firing = memory.Subjects.Values.Count(subject => subject.Firing);
+        var limit = rule.Kind == RuleKind.Latency ? rule.Watches(Layer.Csv)[0].Limit : null;
         return new(
             row.Id, cluster.Id, rule.Name, rule with { WebhookIds = [.. rule.WebhookIds!.Where(id => webhooks.Exists(webhook => webhook.Id == id))] }, rule.Condition(),
-            state, watching, subjects.Count - firing, firing, rule.Watches(Layer.Csv) is [var watch] ? Rules.BucketNote(watch.Limit) : null,
+            StateOf(rule, memory, limit), memory.Watching, memory.Subjects.Count - firing, firing, limit is null ? null : NoteOn(limit, memory),
             [.. webhooks.Where(rule.Tells).Select(webhook => webhook.Name).OrderByName(name => name)], cluster.Simulated);
+    }
+
+    private static RuleState StateOf(RuleDefinition rule, RuleMemory memory, Limit? limit)
+    {
+        var subjects = memory.Subjects.Values;
+        if (rule.Enabled != true) return RuleState.Off;
+        if (subjects.Any(subject => subject is { Firing: true, NoData: false })) return RuleState.Firing;
+        if (subjects.Any(subject => !subject.Firing)) return RuleState.Pending;
+        if (subjects.Count > 0 || (memory.Watching == 0 && rule.Kind != RuleKind.Run)) return RuleState.NoData;
+        // Among many VMs some are always nearly idle, and the note counts them. A probe that falls short always will.
+        if (memory.TooFew > 0 && (limit?.IsSampled == true || memory.TooFew == memory.Watching)) return RuleState.TooFewIos;
+        return memory.Uncertain > 0 ? RuleState.Uncertain : RuleState.Ok;
+    }
+
+    private static string? NoteOn(Limit limit, RuleMemory memory)
+    {
+        if (memory.TooFew == 0) return Rules.BucketNote(limit);
+        var whose = memory.TooFew == memory.Watching ? "" : $" for {memory.TooFew:N0} of {memory.Watching:N0}";
+        return $"The window has too few I/Os to judge{whose}. {Rules.IosNeeded(limit)} {Rules.BucketNote(limit)}".TrimEnd();
     }
 }

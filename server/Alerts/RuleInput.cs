@@ -23,18 +23,19 @@ internal static class RuleInput
             RuleKind.Run => rule with { Outcomes = Outcomes(given.Outcomes) },
             _ => rule with
             {
+                Layer = kind == RuleKind.Errors && given.Layer is not null ? NameOfIoLayer(given.Layer) : null,
                 Findings = kind == RuleKind.Finding ? [.. (given.Findings ?? []).Distinct().Order()] : null,
-                MaintenanceSeconds = Input.InRange("maintenanceSeconds", given.MaintenanceSeconds ?? 3_600, 0, 7 * Day),
+                MaintenanceSeconds = Input.InRange("maintenanceSeconds", given.MaintenanceSeconds ?? Maintenance.UsualSeconds, 0, 7 * Day),
             },
         };
         if (kind != RuleKind.Run)
         {
-            var delay = Input.InRange("forSeconds", given.ForSeconds ?? (kind == RuleKind.Stall ? 0 : 60), 0, Day);
+            var delay = Input.InRange("forSeconds", given.ForSeconds ?? (kind is RuleKind.Stall or RuleKind.Errors ? 0 : 60), 0, Day);
             var usual = Math.Clamp(Math.Max(delay, rule.WindowSeconds ?? 0), 15, 300);
             rule = rule with { ForSeconds = delay, ClearSeconds = Input.InRange("clearSeconds", given.ClearSeconds ?? usual, 0, Day) };
         }
         return typeof(RuleDefinition).GetProperties().FirstOrDefault(field => field.GetValue(given) is not null && field.GetValue(rule) is null) is { } stray
-            ? throw ApiException.BadRequest($"A {kind.Word()} rule has no {Stored.Json.PropertyNamingPolicy!.ConvertName(stray.Name)}.")
+            ? throw ApiException.BadRequest($"{(kind == RuleKind.Errors ? "An" : "A")} {kind.Word()} rule has no {Stored.Json.PropertyNamingPolicy!.ConvertName(stray.Name)}.")
             : rule;
     }
 
@@ -56,10 +57,9 @@ internal static class RuleInput
 
     private static RuleDefinition Latency(RuleDefinition given, RuleDefinition rule)
     {
-        var name = given.Layer?.Trim().ToLowerInvariant() ?? throw ApiException.BadRequest("A latency rule needs a layer.");
+        var name = NameOfIoLayer(given.Layer ?? throw ApiException.BadRequest("A latency rule needs a layer."));
         // Of the layers that can be the headline, this one offers the least.
-        var layer = name == Rules.Headline ? Layer.Csv : Layer.Find(name) is { Kind: LayerKind.Io } found ? found : throw ApiException.BadRequest(
-            $"layer must be {Rules.Headline} or one of {string.Join(", ", Layer.All.Where(one => one.Kind == LayerKind.Io))}, not {Input.Quote(name)}.");
+        var layer = Layer.Find(name) ?? Layer.Csv;
         var (statistic, side) = (given.Statistic?.Trim().ToLowerInvariant() ?? "mean", given.Direction ?? IoSide.Both);
         MetricOf(layer, statistic, side);
 
@@ -83,6 +83,14 @@ internal static class RuleInput
             WindowSeconds = Input.InRange("windowSeconds", given.WindowSeconds ?? 60, 1, layer == Layer.Vhd && each is "vm" or "entity" ? 300 : 3_600),
             MinIos = Input.InRange("minIos", given.MinIos ?? 100, 0, 1_000_000_000),
         };
+    }
+
+    private static string NameOfIoLayer(string given)
+    {
+        var name = given.Trim().ToLowerInvariant();
+        if (name == Rules.Headline || Layer.Find(name) is { Kind: LayerKind.Io }) return name;
+        var choices = string.Join(", ", Layer.All.Where(one => one.Kind == LayerKind.Io));
+        throw ApiException.BadRequest($"layer must be {Rules.Headline} or one of {choices}, not {Input.Quote(name)}.");
     }
 
     private static double Threshold(double? us) => us is > 0 and <= 3_600e6 ? us.Value : throw ApiException.BadRequest("thresholdUs must be above 0 and at most an hour.");

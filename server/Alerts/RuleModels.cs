@@ -2,26 +2,26 @@ using Headroom.Server.Findings;
 
 namespace Headroom.Server.Alerts;
 
-public enum RuleKind { Latency, Stall, SilentAgent, Finding, Run }
+public enum RuleKind { Latency, Stall, SilentAgent, Finding, Run, Errors }
 
 public enum IoSide { Both, Read, Write }
 
 /// <summary>A rule. What is left out gets its default, and what its kind has no use for is refused.</summary>
 /// <param name="Kind">latency by default.</param>
 /// <param name="Severity">warning by default.</param>
-/// <param name="Layer">Of a latency rule: a layer that carries I/O, or headline for whichever gives the cluster's figures.</param>
+/// <param name="Layer">Of a latency rule: a layer that carries I/O, or headline for whichever gives the cluster's figures. Of an errors rule: probes and the headline layer by default.</param>
 /// <param name="Statistic">mean (the default), max, or a percentile such as p99 or p99.9.</param>
 /// <param name="Direction">both by default.</param>
 /// <param name="ThresholdUs">The limit on latency, or on a stall's length.</param>
 /// <param name="Each">What is judged by itself: cluster (the default without match), node, entity or vm. volume, share and disk also mean entity.</param>
-/// <param name="Match">Names of the subjects, with * and ? as wildcards; all of them by default.</param>
+/// <param name="Match">Names of the subjects, with * and ? as wildcards; all of them by default. An empty name is refused.</param>
 /// <param name="WindowSeconds">The statistic covers this long: 60 by default, 3,600 at most, and 300 for each VM or virtual disk.</param>
-/// <param name="ForSeconds">How long a breach lasts before it fires: 0 for a stall, otherwise 60 by default.</param>
+/// <param name="ForSeconds">How long a breach lasts before it fires: 0 for a stall or errors, otherwise 60 by default.</param>
 /// <param name="ClearSeconds">How long all must be well before it resolves. By default the longer of the window and forSeconds, held between 15 and 300.</param>
 /// <param name="MinIos">A window with fewer I/Os does not breach, unless it is stalled: 100 by default.</param>
 /// <param name="Findings">Of a finding rule: the kinds; all of them by default.</param>
 /// <param name="Outcomes">Of a run rule: finished, failed or both (the default).</param>
-/// <param name="MaintenanceSeconds">Of a silent_agent or finding rule: how long a paused or drained node is excused; 3,600 by default.</param>
+/// <param name="MaintenanceSeconds">Of a silent_agent, finding or errors rule: how long a paused or drained node is excused; 3,600 by default.</param>
 /// <param name="WebhookIds">Who is told, besides the webhooks that take every alert.</param>
 public sealed record RuleDefinition(
     string Name, RuleKind? Kind = null, Severity? Severity = null, bool? Enabled = null,
@@ -29,7 +29,7 @@ public sealed record RuleDefinition(
     int? WindowSeconds = null, int? ForSeconds = null, int? ClearSeconds = null, int? MinIos = null,
     FindingKind[]? Findings = null, RunState[]? Outcomes = null, int? MaintenanceSeconds = null, Guid[]? WebhookIds = null);
 
-public enum RuleState { Off, NoData, Ok, Uncertain, Pending, Firing }
+public enum RuleState { Off, NoData, Ok, Uncertain, Pending, Firing, TooFewIos }
 
 /// <param name="Definition">With its defaults filled in, as PUT takes it.</param>
 /// <param name="Condition">The definition as a sentence.</param>

@@ -5,24 +5,24 @@ using Headroom.Server.Series;
 
 namespace Headroom.Server.Alerts;
 
-/// <summary>What a rule's last round left behind.</summary>
-/// <param name="Subjects">Those that are pending or firing, by key.</param>
-internal sealed record RuleMemory(int Watching, int Uncertain, Dictionary<string, SubjectState> Subjects);
-
 /// <summary>What a rule needs measured in one layer.</summary>
-internal sealed record Watch(Limit Limit, Grouping Each, string[] Match, int WindowSeconds);
+internal sealed record Watch(Limit Limit, Scope Scope, string[] Match, int WindowSeconds);
 
 /// <summary>What a checked definition means.</summary>
 internal static class Rules
 {
     public const string Headline = "headline";
 
-    private const int StallWindowSeconds = 5;
+    /// <summary>How long the last reading of a stall or a failure stands if no other follows.</summary>
+    private const int ShortWindowSeconds = 5;
+
+    private const int ProbeIosPerSecond = 20;
 
     /// <summary>What a new cluster starts with. None of them fires for a rolling update.</summary>
     private static readonly RuleDefinition[] Defaults =
     [
         new("Stalled I/O", RuleKind.Stall, Severity.Critical, ThresholdUs: 3e6, ClearSeconds: 60),
+        new("Failing I/O", RuleKind.Errors, Severity.Critical, ClearSeconds: 60),
         new("High latency", Layer: Headline, Each: "entity", ThresholdUs: 50e3, ForSeconds: 120),
         new("Slow probes", Layer: Layer.Probe.Name, Statistic: "p99", Each: "entity", ThresholdUs: 100e3, ForSeconds: 300),
         new("Silent agent", RuleKind.SilentAgent, ForSeconds: 120, ClearSeconds: 30),
@@ -45,16 +45,28 @@ internal static class Rules
 
     public static bool Tells(this RuleDefinition rule, Webhook webhook) => webhook.Enabled && (rule.WebhookIds!.Contains(webhook.Id) || rule.Severity >= webhook.AllFrom);
 
+    public static bool IsOnSamples(this RuleDefinition rule) => rule.Kind is RuleKind.Latency or RuleKind.Stall or RuleKind.Errors;
+
     public static Watch[] Watches(this RuleDefinition rule, Layer headline)
     {
-        Watch On(Layer layer) => new(
-            new(layer, RuleInput.MetricOf(layer, rule.Statistic ?? "mean", rule.Direction ?? IoSide.Both), rule.ThresholdUs!.Value, rule.MinIos ?? 0, rule.Kind == RuleKind.Stall),
-            Enum.TryParse<Grouping>(rule.Each ?? "entity", ignoreCase: true, out var each) ? each : Grouping.None, rule.Match!, rule.WindowSeconds ?? StallWindowSeconds);
+        Watch On(Layer layer, Trigger trigger)
+        {
+            var metric = RuleInput.MetricOf(layer, rule.Statistic ?? "mean", rule.Direction ?? IoSide.Both);
+            var limit = new Limit(layer, metric, rule.ThresholdUs ?? 0, rule.MinIos ?? 0, trigger);
+            var each = Enum.TryParse<Grouping>(rule.Each ?? "entity", ignoreCase: true, out var named) ? named : Grouping.None;
+            // It matters which node cannot reach a volume, and one that is in maintenance is excused.
+            var scope = new Scope(each, OnEachNode: trigger == Trigger.Errors && layer == Layer.Probe);
+            return new Watch(limit, scope, rule.Match!, rule.WindowSeconds ?? ShortWindowSeconds);
+        }
+
+        var chosen = Layer.Find(rule.Layer ?? Headline) ?? headline;
         return rule.Kind switch
         {
-            RuleKind.Latency => [On(Layer.Find(rule.Layer!) ?? headline)],
-            // Probes also see a hung mount that no counter of this machine covers.
-            RuleKind.Stall => [On(headline), On(Layer.Probe)],
+            RuleKind.Latency => [On(chosen, Trigger.Latency)],
+            // Probes also see a hung or dead mount that no counter of this machine covers.
+            RuleKind.Stall => [On(headline, Trigger.Stall), On(Layer.Probe, Trigger.Stall)],
+            RuleKind.Errors when rule.Layer is null => [On(headline, Trigger.Errors), On(Layer.Probe, Trigger.Errors)],
+            RuleKind.Errors => [On(chosen, Trigger.Errors)],
             _ => [],
         };
     }
@@ -72,10 +84,31 @@ internal static class Rules
             RuleKind.Latency => $"{rule.Figure()} of {(rule.Each == "cluster" ? "the cluster" : $"any {noun}{named}")} at {(rule.Layer == Headline ? "the headline layer" : $"layer {rule.Layer}")}, " +
                 $"taken over {Prose.Duration(rule.WindowSeconds!.Value)}, is above {Prose.Latency(rule.ThresholdUs!.Value)}{lasting}.",
             RuleKind.Stall => $"I/O on any {noun}{named} has waited over {Prose.Latency(rule.ThresholdUs!.Value)} with nothing completing{lasting}.",
+            RuleKind.Errors when rule.Layer is null => $"I/O fails on any {noun}{named}, or a probe of it cannot run{lasting}.",
+            RuleKind.Errors => $"I/O fails on any {noun}{named} at layer {rule.Layer}{lasting}.",
             RuleKind.SilentAgent => $"The agent of any node{named} is offline{lasting}.",
             RuleKind.Finding => $"A finding{(named == "" ? "" : $" about anything{named}")} stands{lasting}{(rule.Findings is [] ? "" : $": {string.Join(", ", rule.Findings!.Select(Words))}")}.",
             _ => $"A load job{named} {string.Join(" or ", rule.Outcomes!.Select(outcome => outcome == RunState.Failed ? "fails" : "finishes"))}.",
         };
+    }
+
+    /// <summary>What is said of an alert that ends by itself.</summary>
+    public static string Resolution(this RuleDefinition rule) => rule.Kind switch
+    {
+        RuleKind.SilentAgent => "The agent is back.",
+        RuleKind.Finding => "The finding is gone.",
+        RuleKind.Errors => "I/O no longer fails.",
+        _ => "Back inside the limit.",
+    };
+
+    /// <summary>How many I/Os a verdict takes, and for a probe how long it needs to make them.</summary>
+    public static string IosNeeded(Limit limit)
+    {
+        var needed = $"A verdict takes {limit.LeastIos:N0}";
+        if (!limit.IsSampled) return $"{needed}.";
+        var isOneWay = limit.Metric.Name.StartsWith("read_", StringComparison.Ordinal) || limit.Metric.Name.StartsWith("write_", StringComparison.Ordinal);
+        var perSecond = isOneWay ? ProbeIosPerSecond / 2 : ProbeIosPerSecond;
+        return $"{needed}, and one probe needs over {Prose.Duration(limit.LeastIos / perSecond)} to make that many.";
     }
 
     /// <summary>A warning for a percentile whose limit no bucket can settle.</summary>

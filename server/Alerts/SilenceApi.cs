@@ -38,6 +38,7 @@ internal static class SilenceApi
         var start = request.StartsAt is null ? clock.Second() : TimeRange.ParseTime("startsAt", request.StartsAt);
         var end = start + request.Seconds ?? TimeRange.ParseTime("endsAt", request.EndsAt!);
         if (end <= Math.Max(start, clock.Second()) || end - start > MaxSeconds) throw ApiException.BadRequest("A silence must end in the future, after it starts and within 90 days of that.");
+        await using var counted = await db.BeginExclusiveAsync($"new silences {id}");
         if (await Unended(db, id, clock.GetUtcNow()).CountAsync() >= MaxSilences) throw ApiException.Conflict($"A cluster may have at most {MaxSilences} silences.");
 
         var silence = db.Silences.Add(new()
@@ -52,6 +53,7 @@ internal static class SilenceApi
         }).Entity;
         var scope = $"{(rule is null ? "every rule" : $"the rule {rule.Definition().Name}")}{(silence.Match is [] ? "" : $" for {Prose.List(silence.Match)}")}";
         await audit.SaveAsync("silence.create", $"Silenced {scope} in {cluster.Name} from {UnixTime.ToIso(start)} to {UnixTime.ToIso(end)}.");
+        await counted.CommitAsync();
         return TypedResults.Created((string?)null, View(silence, rule));
     }
 

@@ -10,18 +10,19 @@ internal static class ViewPaths
 {
     private const int MarginSeconds = 300;
 
-    public static string Of(Guid clusterId, Observation worst, long since, long second)
+    /// <param name="metric">What to chart, if the subject is a series.</param>
+    public static string Of(Guid clusterId, Observation worst, Metric? metric, long since)
     {
         var (page, parameters) = worst switch
         {
-            { Subject: { } subject } => OfSeries(subject.Layer, subject.Series.NodeId, subject.Series.Entity, worst.Watch!.Limit.Metric),
+            { Subject: { } subject } => OfSeries(subject.Layer, subject.Series.NodeId, subject.Series.Entity, metric!),
             { Finding.Chart: { } chart } => ("/explore", [("layer", chart.Layer), ("metric", chart.Metric), ("by", chart.GroupBy), ("node", chart.Node), ("entity", chart.Entity)]),
             { Finding.Kind: FindingKind.OwnerSkew or FindingKind.ClientSkew or FindingKind.NodeDown or FindingKind.VolumeOffline } => ("/balance", []),
             { Finding: not null } => ("/", []),
             _ => ("/settings/agents", Array.Empty<(string, string?)>()),
         };
         // A state is best seen as it is now; a figure, as it was.
-        if (parameters.Length > 0) parameters = [.. parameters, ("from", UnixTime.ToIso(since - MarginSeconds)), ("to", UnixTime.ToIso(second + MarginSeconds))];
+        if (parameters.Length > 0) parameters = [.. parameters, ("from", UnixTime.ToIso(since - MarginSeconds)), ("to", UnixTime.ToIso(worst.Second + MarginSeconds))];
         return page + QueryString.Create(parameters.Where(pair => pair.Item2 is not null).Prepend(("cluster", $"{clusterId}")).Select(pair => KeyValuePair.Create(pair.Item1, pair.Item2)));
     }
 

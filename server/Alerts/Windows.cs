@@ -1,91 +1,97 @@
 using Headroom.Contracts.Metrics;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Alerts.Judging;
-using Headroom.Server.Series;
 
 namespace Headroom.Server.Alerts;
 
 /// <summary>
-/// One cluster's rolling windows. Each round reads a layer's new seconds once, however many rules watch it. No second
-/// is read twice, so frames that are backfilled behind the windows page nobody.
+/// One cluster's rolling windows. Each round reads a layer's new seconds once, however many rules watch it, and has
+/// every one of them judged. Where frames have come in behind the windows, their subjects are judged again from there.
 /// </summary>
 internal sealed class Windows(Guid clusterId, SampleHistory samples)
 {
-    /// <summary>The most samples read at once. A window that needs more after a start fills up as time passes.</summary>
-    private const int MaxSamples = 100_000;
+    /// <summary>The most samples that a round goes back for. Past it, the oldest seconds are left out.</summary>
+    private const int MaxSamples = 300_000;
+
+    private const int SamplesPerRead = 100_000;
     private const int LeastSeconds = 5;
 
-    private Dictionary<(Gauge, Grouping), Board> _boards = [];
+    private readonly Dictionary<Layer, LateFrames> _lateFrames = [];
+    private Dictionary<(Gauge, Scope), Board> _boards = [];
 
-    /// <summary>The end of what has been read, as Unix time.</summary>
+    /// <summary>The end of what has been judged, as Unix time.</summary>
     public long Until { get; private set; }
 
-    public async Task AdvanceAsync(IEnumerable<Watch> watches, long until, CancellationToken cancel)
+    /// <summary>Makes the next round start afresh, as after a restart.</summary>
+    public void Reset()
     {
-        _boards = watches.GroupBy(watch => (watch.Limit.Gauge, watch.Each)).ToDictionary(alike => alike.Key, alike =>
+        _lateFrames.Clear();
+        _boards.Clear();
+        Until = 0;
+    }
+
+    public async Task AdvanceAsync(IEnumerable<SeriesJudge> judges, IReadOnlyList<Node> nodes, long until, CancellationToken cancel)
+    {
+        var from = Math.Max(Until, until - SubjectStates.LookBackSeconds);
+        _boards = judges.GroupBy(judge => (judge.Watch.Limit.Gauge, judge.Watch.Scope)).ToDictionary(alike => alike.Key, BoardFor);
+        foreach (var boards in _boards.Values.GroupBy(board => board.Gauge.Layer))
         {
-            string[] match = alike.Any(watch => watch.Match is []) ? [] : [.. alike.SelectMany(watch => watch.Match).Distinct().Order()];
-            var seconds = alike.Max(watch => watch.WindowSeconds);
-            return _boards.TryGetValue(alike.Key, out var kept) && kept.Seconds == seconds && kept.Match.SequenceEqual(match) ? kept : new(alike.Key.Gauge, alike.Key.Each, match, seconds);
-        });
-        foreach (var boards in _boards.Values.Where(board => board.Until < until).GroupBy(board => board.Gauge.Layer)) await ReadAsync(boards.Key, [.. boards], until, cancel);
+            await JudgeLayerAsync(boards.Key, [.. boards], nodes, from, until, cancel);
+        }
+        foreach (var board in _boards.Values) board.Until = until;
         Until = until;
     }
 
-    public IEnumerable<(Watched Subject, Seen? Seen)> Of(Watch watch)
+    private Board BoardFor(IGrouping<(Gauge Gauge, Scope Scope), SeriesJudge> judges)
     {
-        var patterns = new Patterns(watch.Match);
-        foreach (var (subject, trail) in _boards[(watch.Limit.Gauge, watch.Each)].Rows)
+        var watches = judges.Select(judge => judge.Watch).ToList();
+        var watchesAll = watches.Exists(watch => watch.Match is []);
+        string[] match = watchesAll ? [] : [.. watches.SelectMany(watch => watch.Match).Distinct().Order()];
+        var seconds = watches.Max(watch => watch.WindowSeconds);
+        if (!_boards.TryGetValue(judges.Key, out var board) || board.Seconds != seconds || !board.Match.SequenceEqual(match))
         {
-            if (subject.IsIn(patterns)) yield return (subject, trail.Window(Until, watch.WindowSeconds));
+            board = new Board(judges.Key.Gauge, judges.Key.Scope, match, seconds);
         }
+        board.Judges = [.. judges];
+        return board;
     }
 
-    private async Task ReadAsync(Layer layer, List<Board> boards, long until, CancellationToken cancel)
+    private async Task JudgeLayerAsync(
+        Layer layer, List<Board> boards, IReadOnlyList<Node> nodes, long from, long until, CancellationToken cancel)
     {
         await using var snapshot = await samples.OpenAsync(clusterId, layer, cancel);
-        var catalogue = snapshot.ListSeries(boards.Exists(board => board.Each is Grouping.Entity or Grouping.Vm) ? null : []);
-        foreach (var alike in boards.GroupBy(board => board.Each))
+        if (!_lateFrames.TryGetValue(layer, out var late)) _lateFrames[layer] = late = new LateFrames();
+        await late.SearchAsync(snapshot, nodes, from, until, cancel);
+
+        var catalogue = snapshot.ListSeries(boards.Exists(board => board.Scope.HasEntities) ? null : []);
+        Metric[] metrics = layer.HasHistograms ? [layer.FindMetric("max_latency_us")!] : [];
+        foreach (var alike in boards.GroupBy(board => board.Scope))
         {
-            var subjects = Watched.All(layer, alike.Key, catalogue).FindAll(subject => alike.Any(board => subject.IsIn(board.Patterns)));
-            var earliest = until - Math.Max(LeastSeconds, MaxSamples / Math.Max(1, subjects.Count));
-            var from = Math.Max(earliest, alike.Min(board => board.From(until)));
-            var cells = await snapshot.ReadAsync(
-                [.. subjects.Select(subject => subject.Series)], new(from, 1, (int)(until - from)), layer.HasHistograms ? [layer.FindMetric("max_latency_us")!] : [], cancel, peaks: false);
-            foreach (var board in alike) board.Fill(subjects, cells, from, until);
+            var subjects = Watched.All(layer, alike.Key, catalogue).Where(subject => alike.Any(board => subject.IsIn(board.Patterns)));
+            foreach (var due in subjects.GroupBy(subject => late.OldestOf(subject.Series) ?? from))
+            {
+                var affordable = Math.Max(LeastSeconds, MaxSamples / due.Count());
+                var first = Math.Max(until - affordable, alike.Min(board => board.NeedsFrom(due.Key)));
+                var buckets = new Buckets(first, 1, (int)(until - first));
+                if (due.Key < from) late.NoteJudgedAgain(buckets.Count * due.Count());
+                foreach (var some in due.Chunk(Math.Max(1, SamplesPerRead / buckets.Count)))
+                {
+                    var cells = await snapshot.ReadAsync([.. some.Select(one => one.Series)], buckets, metrics, cancel, peaks: false);
+                    var read = some.Zip(cells, (subject, row) => new SubjectSeconds(subject, row, first, late.Affects(subject.Series)));
+                    Judge([.. read], alike, due.Key);
+                }
+            }
         }
     }
 
-    /// <summary>The trails that rules with one gauge and one kind of subject share.</summary>
-    private sealed record Board(Gauge Gauge, Grouping Each, string[] Match, int Seconds)
+    private static void Judge(List<SubjectSeconds> read, IEnumerable<Board> boards, long from)
     {
-        public Patterns Patterns { get; } = new(Match);
-
-        public long Until { get; private set; }
-
-        /// <summary>The subjects that have data in the longest window.</summary>
-        public List<(Watched Subject, Trail Trail)> Rows { get; private set; } = [];
-
-        public long From(long until) => Math.Max(Until, until - Seconds);
-
-        public void Fill(List<Watched> subjects, Cell?[][] cells, long from, long until)
+        foreach (var board in boards)
         {
-            var trails = Rows.ToDictionary(row => row.Subject.Series.Id, row => row.Trail);
-            var first = Math.Max(from, From(until));
-            var rows = new List<(Watched, Trail)>(Rows.Count);
-            foreach (var (subject, row) in subjects.Zip(cells).Where(pair => pair.First.IsIn(Patterns)))
+            foreach (var seconds in read)
             {
-                var (trail, keepStall) = (trails.GetValueOrDefault(subject.Series.Id), false);
-                for (var second = first; second < until; second++)
-                {
-                    if (Gauge.Read(row[second - from]) is not { } seen) continue;
-                    (trail ??= new(Seconds)).Add(second, seen, keepStall);
-                    // A stall between two rounds counts; one from before the rule was watching does not.
-                    keepStall = first == Until;
-                }
-                if (trail?.Window(until, Seconds) is not null) rows.Add((subject, trail));
+                if (seconds.Subject.IsIn(board.Patterns)) board.Judge(seconds, from);
             }
-            (Rows, Until) = (rows, until);
         }
     }
 }

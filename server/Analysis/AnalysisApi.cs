@@ -49,7 +49,10 @@ internal static class AnalysisApi
         var (cluster, end, topology, activity) = await sources.MinuteAsync(
             at, [.. ForPlans, .. totalsOnly.Select(layer => new Wanted(layer)), .. withEntities.Select(layer => new Wanted(layer, series => series.IsWholeEntity))]);
         var balance = BalanceReport.Of(topology, activity, UnixTime.ToUtc(end), cluster.Simulated);
-        return new(end, activity, Diagnosis.Of(topology, activity, balance, Layer.Find(cluster.HeadlineLayer)!), cluster.Simulated);
+        // Agents tell their targets' space as it is now, and it has no history.
+        var targets = at is null ? await sources.TargetsAsync() : [];
+        var findings = Diagnosis.Of(topology, activity, balance, Layer.Find(cluster.HeadlineLayer)!, targets);
+        return new(end, activity, findings, cluster.Simulated);
     }
 
     public static async Task<BreakdownAnswer> BreakdownAsync([AsParameters] Sources sources, string? from, string? to, string? vm, string? share, string? volume)
@@ -65,7 +68,7 @@ internal static class AnalysisApi
 
         var usualUntil = Resolution.Floor(range.From, Resolution.Minute);
         var comparison = new Comparison(
-            (await sources.ActivityAsync(Buckets.Whole(range.From, range.To), wanted))[0],
+            (await sources.ActivityAsync(Buckets.Whole(range.From, range.To), [.. wanted, new(Layer.Probe, series => series.IsWholeEntity)]))[0],
             await sources.ActivityAsync(new(usualUntil - UsualStretches * UsualStretchSeconds, UsualStretchSeconds, UsualStretches), wanted));
         return new BreakdownReport(subject, topology, comparison, Layer.Find(cluster.HeadlineLayer)!).Answer(UnixTime.ToUtc(range.From), UnixTime.ToUtc(range.To), cluster.Simulated);
     }

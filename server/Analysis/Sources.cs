@@ -1,5 +1,6 @@
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Clusters;
+using Headroom.Server.Findings;
 using Headroom.Server.Topology;
 using Microsoft.AspNetCore.Mvc;
 
@@ -18,6 +19,14 @@ internal sealed record Sources([FromRoute(Name = "id")] Guid Id, HeadroomDb Db, 
     public Task<ClusterTopology> TopologyAsync(long second) => History.AtAsync(Db, Id, second, Cancel);
 
     public Task<Activity[]> ActivityAsync(Buckets buckets, IEnumerable<Wanted> wanted) => Observer.ReadAsync(Id, buckets, wanted, Cancel);
+
+    /// <summary>Those of the nodes that are online.</summary>
+    public async Task<List<NodeTarget>> TargetsAsync()
+    {
+        var nodes = await Db.Nodes.AsNoTracking().Where(node => node.ClusterId == Id).ToListAsync(Cancel);
+        var online = nodes.Where(node => node.IsOnline(Clock.GetUtcNow()));
+        return [.. online.SelectMany(node => node.Status()?.Targets ?? [], (node, target) => new NodeTarget(node.Name, target))];
+    }
 
     public async Task<Minute> MinuteAsync(string? at, Wanted[] wanted)
     {

@@ -5,7 +5,7 @@ public enum SubjectKind { Cluster, Vm, Share, Volume, Node, Drive }
 /// <summary>Where the time went in a range, beside what was usual in the 20 minutes before it.</summary>
 /// <param name="Verdict">The answer in a sentence or two.</param>
 /// <param name="Layers">From the guest down, those that have figures. Each includes the time of those below; they are never added.</param>
-/// <param name="SlowLayer">The layer in which the delay arose; null if latency was as usual.</param>
+/// <param name="SlowLayer">The layer in which the delay arose; probe if only probes failed or stalled, and null if latency was as usual.</param>
 /// <param name="Suspects">What changed most, likeliest cause first.</param>
 /// <param name="Volumes">The subject's volumes, or all of them, with ownership as it was in the middle of the range.</param>
 /// <param name="Shares">The subject's shares, or all of them.</param>

@@ -18,10 +18,12 @@ internal sealed class BreakdownReport(Subject subject, ClusterTopology topology,
     {
         var layers = Chain.Select(layer => (Layer: layer, Path: PathAt(layer))).Select(one => (one.Layer, one.Path.Scope, Change: comparison.Of(one.Path.Select)))
             .Where(one => one.Change.Now is not null).ToList();
-        var slow = SlowLayer([.. layers.Select(one => (one.Layer, one.Change))]);
-        var suspects = slow is null ? [] : Suspects.Rank(comparison, topology, subject, headline);
+        // Beside a failure or a stall, a mean that has moved is no explanation.
+        var ofProbes = layers.Exists(one => one.Change.StallUs is not null) ? null : ProbeTrouble.Describe(subject, topology, comparison.Now);
+        var slow = ofProbes is null ? SlowLayer([.. layers.Select(one => (one.Layer, one.Change))]) : Layer.Probe;
+        var suspects = slow is null || slow == Layer.Probe ? [] : Suspects.Rank(comparison, topology, subject, headline);
         return new(
-            from, to, View(), Verdict([.. layers.Select(one => (one.Layer, one.Change))], slow, suspects.FirstOrDefault()),
+            from, to, View(), ofProbes ?? Verdict([.. layers.Select(one => (one.Layer, one.Change))], slow, suspects.FirstOrDefault()),
             [.. layers.Select(one => new LayerTime(one.Layer.Name, one.Layer.Title, one.Scope, one.Change.Now!, one.Change.Usual, one.Change.StallUs is not null))],
             slow?.Name, suspects, [.. Volumes()], [.. Shares()], [.. Vms()], simulated);
     }

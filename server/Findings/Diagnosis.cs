@@ -9,7 +9,7 @@ namespace Headroom.Server.Findings;
 /// <summary>Judges a cluster from its topology and one minute's figures. docs/reference/findings.md lists the conditions.</summary>
 internal static class Diagnosis
 {
-    public static List<Finding> Of(ClusterTopology topology, Activity activity, BalanceAnswer balance, Layer headline)
+    public static List<Finding> Of(ClusterTopology topology, Activity activity, BalanceAnswer balance, Layer headline, IEnumerable<NodeTarget> targets)
     {
         // These explain a slow node, which is then not reported a second time.
         List<(Finding Finding, IEnumerable<string> Nodes)> causes =
@@ -26,6 +26,7 @@ internal static class Diagnosis
             .. PathFindings.IdlePaths(topology, activity, onTcp),
             .. PathFindings.BackPressure(activity),
             .. StateFindings.Of(topology),
+            .. SpaceFindings.Of(topology, targets),
             .. SettingFindings.Of(topology),
             .. SkewFindings.Of(balance),
         ];

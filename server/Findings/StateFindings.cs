@@ -4,10 +4,10 @@ using Headroom.Server.Topology;
 
 namespace Headroom.Server.Findings;
 
-/// <summary>What the cluster itself says is down, full or being mended.</summary>
+/// <summary>What the cluster itself says is down or being mended.</summary>
 internal static class StateFindings
 {
-    public static IEnumerable<Finding> Of(ClusterTopology topology) => [.. Outages(topology), .. FullVolumes(topology), .. Pools(topology)];
+    public static IEnumerable<Finding> Of(ClusterTopology topology) => [.. Outages(topology), .. Pools(topology)];
 
     private static IEnumerable<Finding> Outages(ClusterTopology topology)
     {
@@ -32,16 +32,6 @@ internal static class StateFindings
                 "Check that the nodes can reach it and that the cluster's account may use it.", $"Get-ClusterQuorum -Cluster {PowerShellLines.Text(cluster.Key)}");
         }
     }
-
-    private static IEnumerable<Finding> FullVolumes(ClusterTopology topology) =>
-        from volume in topology.Of<Volume>().Select(placed => placed.Fact)
-        join space in topology.Of<VolumeSpace>().Select(placed => placed.Fact) on volume.Key equals space.Key
-        let percent = 100.0 * space.FreeBytes / space.SizeBytes
-        where space.SizeBytes > 0 && percent < 10
-        select new Finding(
-            FindingKind.VolumeFull, percent < 3 ? Severity.Critical : Severity.Warning, volume.Name, $"{volume.Name} is nearly full",
-            $"{Prose.Bytes(space.FreeBytes)} of {Prose.Bytes(space.SizeBytes)} is free ({percent:0.#}%). When it fills, Hyper-V pauses the VMs whose disks need to grow.",
-            "Merge old checkpoints, move VMs' storage away, or extend the volume.");
 
     private static IEnumerable<Finding> Pools(ClusterTopology topology)
     {

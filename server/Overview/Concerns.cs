@@ -14,11 +14,13 @@ internal sealed class Concerns(ClusterView cluster, List<Node> nodes, DateTimeOf
     private string Agents => PathOf("/settings/agents");
 
     /// <param name="open">Gravest first.</param>
-    public List<Concern> Of(IEnumerable<AlertView> open, Activity activity) =>
-    [
-        .. OfAlerts([.. open]).Concat(OfErrors(activity, Layer.Find(cluster.HeadlineLayer)!)).Concat(OfErrors(activity, Layer.Probe)).Concat(OfAgents())
-            .OrderByDescending(concern => concern.Severity),
-    ];
+    public List<Concern> Of(IEnumerable<AlertView> open, Activity activity)
+    {
+        List<Concern> errors = [.. OfErrors(activity, Layer.Find(cluster.HeadlineLayer)!), .. OfErrors(activity, Layer.Probe)];
+        // While the errors are in the last minute's figures, their alert would only repeat them.
+        var alerts = open.Where(alert => errors.Count == 0 || alert.Explanation.Figure?.Errors is null);
+        return [.. OfAlerts([.. alerts]).Concat(errors).Concat(OfAgents()).OrderByDescending(concern => concern.Severity)];
+    }
 
     public List<Concern> Remarks() =>
     [

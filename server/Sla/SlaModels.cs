@@ -12,7 +12,7 @@ public sealed record SlaParameters(
     string? Statistic = null,
     [property: FromQuery(Name = "direction"), Description("read, write or both (the default).")]
     string? Direction = null,
-    [property: FromQuery(Name = "minIos"), Description("A minute with fewer I/Os is inside the SLA, unless it is stalled: 100 by default.")]
+    [property: FromQuery(Name = "minIos"), Description("A slow minute with fewer I/Os is not judged, nor is any such minute of a probe: 100 by default.")]
     int? MinIos = null,
     [property: FromQuery(Name = "match"), Description("Names, with * and ? as wildcards. It may be repeated.")]
     string[]? Match = null,
@@ -28,14 +28,22 @@ public sealed record SlaAnswer(
     DateTime From, DateTime To, string Layer, string Metric, double ThresholdUs, double ObjectivePercent, IReadOnlyList<SlaRow> Items, int Total,
     IReadOnlyList<string> Notes, bool Simulated);
 
-/// <summary>The four kinds of seconds add up to the range.</summary>
+/// <summary>With too_few_ios or uncertain, the time that could not be judged decides whether the SLA held.</summary>
+public enum SlaOutcome { Held, Missed, TooFewIos, Uncertain }
+
+/// <summary>The seconds inside, outside, uncertain and without data add up to the range.</summary>
 /// <param name="InsidePercent">Of the time that has data.</param>
-/// <param name="UncertainSeconds">The percentile and the limit lay in one bucket of the operating system. This time does not count as inside.</param>
-/// <param name="BudgetLeftSeconds">What the objective allows of the time with data, less what was not inside. Below zero, the SLA is missed.</param>
+/// <param name="UncertainSeconds">The percentile and the limit lay in one bucket of the operating system, or there were too few I/Os. This time does not count as inside.</param>
+/// <param name="BudgetLeftSeconds">What the objective allows of the time with data, less what was not inside. Below zero, the SLA is not known to have held.</param>
 /// <param name="Breaches">The three longest.</param>
+/// <param name="TooFewSeconds">The part of the uncertain time that had too few I/Os to judge.</param>
 public sealed record SlaRow(
     string Id, string Name, double InsidePercent, long InsideSeconds, long OutsideSeconds, long UncertainSeconds, long NoDataSeconds,
-    double BudgetLeftSeconds, double BudgetLeftPercent, IReadOnlyList<SlaBreach> Breaches);
+    double BudgetLeftSeconds, double BudgetLeftPercent, IReadOnlyList<SlaBreach> Breaches, SlaOutcome Verdict, long TooFewSeconds);
 
 /// <param name="WorstUs">The figure of its worst minute, or its longest stall.</param>
-public sealed record SlaBreach(DateTime From, DateTime To, double WorstUs, bool Stalled);
+/// <param name="Errors">How many I/Os failed in it.</param>
+public sealed record SlaBreach(DateTime From, DateTime To, double WorstUs, bool Stalled, long Errors)
+{
+    public bool Failed => Errors > 0;
+}

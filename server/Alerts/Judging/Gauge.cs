@@ -17,12 +17,15 @@ internal readonly record struct Tally(long Ios, long Over, long Close)
     public static Tally operator -(Tally a, Tally b) => new(a.Ios - b.Ios, a.Over - b.Over, a.Close - b.Close);
 }
 
+internal enum FailedIos { None, Some, All }
+
 /// <summary>A subject over a window.</summary>
 /// <param name="StallUs">How long its I/O has been waiting, as last measured.</param>
-internal readonly record struct Seen(Tally Tally, double StallUs)
+/// <param name="Failed">How much of its I/O failed, as last measured.</param>
+internal readonly record struct Seen(Tally Tally, double StallUs, FailedIos Failed = FailedIos.None)
 {
-    /// <summary>Ranks the subjects of one rule: a stall first, then by mean or by share of slow I/Os.</summary>
-    public (double, double) Badness => (StallUs, Tally.Over / (double)Math.Max(1, Tally.Ios));
+    /// <summary>Ranks the subjects of one rule: a stall first, then one that fails, then by mean or by share of slow I/Os.</summary>
+    public (double, FailedIos, double) Badness => (StallUs, Failed, Tally.Over / (double)Math.Max(1, Tally.Ios));
 }
 
 /// <summary>Turns cells into tallies. Rules with equal gauges share their windows.</summary>
@@ -45,12 +48,22 @@ internal sealed record Gauge(Layer Layer, Metric? Mean, Direction Direction, dou
         return (bucket == 0 ? 0 : edges[bucket - 1], bucket < edges.Length ? edges[bucket] : null);
     }
 
-    /// <returns>Null if the cell says nothing of latency.</returns>
-    public Seen? Read(Cell? cell) => cell is null ? null : (Count(cell), cell.StallUs) switch
+    /// <returns>Null if the cell says nothing of latency or failure.</returns>
+    public Seen? Read(Cell? cell)
     {
-        (null, null) => null,
-        var (tally, stallUs) => new(tally ?? default, stallUs ?? 0),
-    };
+        if (cell is null) return null;
+        var (tally, stallUs) = (Count(cell), cell.StallUs);
+        if (cell.Sum(IoColumn.Errors) > 0)
+        {
+            return new Seen(tally ?? default, stallUs ?? 0, HasCompletedIos(cell) ? FailedIos.Some : FailedIos.All);
+        }
+        if (stallUs is not null) return new Seen(tally ?? default, stallUs.Value);
+        // A probe is never idle: without I/O it is not running, which is no evidence of health.
+        if (tally is null || (Layer == Layer.Probe && !HasCompletedIos(cell))) return null;
+        return new Seen(tally.Value, 0);
+    }
+
+    private static bool HasCompletedIos(Cell cell) => cell.Sum(IoColumn.Reads, IoColumn.Writes) > 0;
 
     private Tally? Count(Cell cell)
     {

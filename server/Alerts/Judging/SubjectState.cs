@@ -1,22 +1,5 @@
 namespace Headroom.Server.Alerts.Judging;
 
-/// <summary>What one subject looks like at one moment.</summary>
-internal enum Verdict
-{
-    NoData,
-    Within,
-
-    /// <summary>Inside the limit, but by less than a tenth of it.</summary>
-    Near,
-
-    /// <summary>Slow, but on too few I/Os to say.</summary>
-    Sparse,
-
-    /// <summary>The limit and the percentile lie in the same bucket of the operating system.</summary>
-    Uncertain,
-    Breach,
-}
-
 internal readonly record struct Timing(int ForSeconds, int ClearSeconds)
 {
     /// <summary>A value that stays just inside the limit clears only after this, so one that hovers is one alert.</summary>
@@ -32,9 +15,12 @@ internal readonly record struct SubjectState(long Since, bool Firing, bool NoDat
     /// <summary>The whole state machine. What is not known to be inside the limit never clears anything.</summary>
     public static SubjectState? Next(SubjectState? state, Verdict verdict, long second, Timing timing)
     {
+        // A time that lies ahead was noted before the clock was put back.
+        long OrNow(long? noted) => Math.Min(noted ?? second, second);
+
         if (state is not { Firing: true } firing)
         {
-            var since = state?.Since ?? second;
+            var since = OrNow(state?.Since);
             return verdict switch
             {
                 Verdict.Breach => new SubjectState(since, second - since >= timing.ForSeconds),
@@ -42,10 +28,10 @@ internal readonly record struct SubjectState(long Since, bool Firing, bool NoDat
                 _ => null,
             };
         }
-        if (verdict is not (Verdict.Within or Verdict.Near)) return new(firing.Since, true, verdict == Verdict.NoData);
+        if (!verdict.IsInside()) return new(firing.Since, true, verdict == Verdict.NoData);
 
-        var inside = firing.InsideSince ?? second;
-        long? calm = verdict == Verdict.Within ? firing.CalmSince ?? second : null;
+        var inside = OrNow(firing.InsideSince);
+        long? calm = verdict == Verdict.Near ? null : OrNow(firing.CalmSince);
         var cleared = second - calm >= timing.ClearSeconds || second - inside >= Math.Max(timing.ClearSeconds, Timing.NearClearSeconds);
         return cleared ? null : new(firing.Since, true, false, inside, calm);
     }

@@ -6,11 +6,22 @@ using Headroom.Server.Series;
 
 namespace Headroom.Server.Alerts.Judging;
 
+/// <summary>What a rule judges by itself.</summary>
+/// <param name="OnEachNode">An entity that nodes share is judged as each of them sees it, and not as their sum.</param>
+internal readonly record struct Scope(Grouping Each, bool OnEachNode = false)
+{
+    public bool HasEntities => Each is Grouping.Entity or Grouping.Vm;
+}
+
 /// <summary>A series that a rule judges by itself: the cluster, a node, an entity or a VM.</summary>
 internal sealed record Watched(string Key, string Name, Layer Layer, SeriesInfo Series)
 {
-    public static List<Watched> All(Layer layer, Grouping each, IReadOnlyList<SeriesInfo> catalogue) =>
-        [.. new Selection(layer, each, null, null, null).Groups(catalogue).Select(group => Of(layer, group.Series))];
+    public static List<Watched> All(Layer layer, Scope scope, IReadOnlyList<SeriesInfo> catalogue)
+    {
+        var whole = new Selection(layer, scope.Each, null, null, null).Groups(catalogue).Select(group => group.Series);
+        var series = scope.OnEachNode ? whole.SelectMany(one => one.Sources) : whole;
+        return [.. series.Select(one => Of(layer, one))];
+    }
 
     public static Watched Of(Layer layer, SeriesInfo series) => new(
         $"series {series.Id}", series.Entity is null ? series.NodeName ?? "the cluster" : series.NodeName is null ? series.Entity.Name : $"{series.Entity.Name} on {series.NodeName}", layer, series);
@@ -29,7 +40,9 @@ internal sealed class Patterns(IEnumerable<string>? patterns)
 
     public static string[] Check(string?[]? given)
     {
-        string[] clean = [.. (given ?? []).Select(pattern => pattern?.Trim() ?? "").Where(pattern => pattern != "").Distinct()];
+        string[] clean = [.. (given ?? []).Select(pattern => pattern?.Trim() ?? "").Distinct()];
+        // A script with an unset variable sends this, and leaving it out would match everything.
+        if (clean.Contains("")) throw ApiException.BadRequest("match holds an empty name. To match everything, leave match out.");
         return clean.Length > MaxCount || clean.Any(pattern => pattern.Length > MaxLength || pattern.Any(char.IsControl))
             ? throw ApiException.BadRequest($"match may hold at most {MaxCount} names, each of up to {MaxLength} characters on one line.")
             : clean;

@@ -14,6 +14,8 @@ public class JudgingTests
         ['X'] = Verdict.Breach,
         ['x'] = Verdict.Sparse,
         ['?'] = Verdict.Uncertain,
+        ['f'] = Verdict.TooFew,
+        ['!'] = Verdict.Unwell,
         ['_'] = Verdict.NoData,
     };
 
@@ -29,6 +31,8 @@ public class JudgingTests
     [InlineData("X??X??????", "pppFFFFFFF")]
     [InlineData("XXXxxxxx....", "ppFFFFFFFFF.")]
     [InlineData("XXX~~~~~~....", "ppFFFFFFFFFF.")]
+    [InlineData("XX!XXX!!!!!!....", "pp.ppFFFFFFFFFF.")]
+    [InlineData("XXXffff", "ppFFFF.")]
     public void States_follow_the_timeline(string verdicts, string states) => Assert.Equal(states, Play(verdicts, new(2, 3)));
 
     [Fact]
@@ -61,6 +65,33 @@ public class JudgingTests
             }
         }
     });
+
+    [Fact]
+    public void States_that_are_rewound_and_judged_again_end_as_if_the_frames_had_been_on_time() =>
+        Gen.Select(Gen.Enum<Verdict>().Array[12], Gen.Int[0, 11]).Check(given =>
+        {
+            var (verdicts, lateFrom) = given;
+            var (onTime, late) = (new SubjectStates(new(0, 0, [])), new SubjectStates(new(0, 0, [])));
+            var timing = new Timing(2, 3);
+            for (var second = 0; second < verdicts.Length; second++)
+            {
+                onTime.Step("a", verdicts[second], second, timing);
+                late.Step("a", second < lateFrom ? verdicts[second] : Verdict.NoData, second, timing);
+            }
+            late = new SubjectStates(Api.Stored.Read<RuleMemory>(Api.Stored.Write(late.Memory)));
+            late.Rewind("a", lateFrom - 1);
+            for (var second = lateFrom; second < verdicts.Length; second++) late.Step("a", verdicts[second], second, timing);
+            Assert.Equal(onTime.Of("a"), late.Of("a"));
+        }, count: 500);
+
+    [Fact]
+    public void A_breach_that_began_while_the_clock_was_a_year_ahead_still_fires_after_its_delay()
+    {
+        var timing = new Timing(2, 3);
+        var state = SubjectState.Next(null, Verdict.Breach, 365 * 86_400, timing);
+        foreach (var second in new[] { 10, 11, 12 }) state = SubjectState.Next(state, Verdict.Breach, second, timing);
+        Assert.True(state?.Firing);
+    }
 
     [Fact]
     public void Later_trouble_is_a_new_incident_unless_it_shares_a_subject_or_a_volume()

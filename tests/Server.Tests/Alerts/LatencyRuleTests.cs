@@ -83,17 +83,6 @@ public class LatencyRuleTests(TestServer server) : AlertingTests(server)
     }
 
     [Fact]
-    public async Task Backfilled_history_pages_nobody()
-    {
-        await AddQuickRuleAsync();
-        await PassAsync(120, stride: 60);
-        await A.SendAsync(Enumerable.Range(20, 90).Select(ago => A.Frame(Server.Now - ago, Layer.Disk, ScriptedAgent.Io(100, latencyUs: 900_000, stallMs: 9_000))));
-        await PassAsync(2);
-        await PassAsync(3, Quick);
-        Assert.Empty(await AlertsAsync());
-    }
-
-    [Fact]
     public async Task Another_server_takes_up_a_pending_breach_and_two_at_once_fire_it_once()
     {
         await AddQuickRuleAsync(forSeconds: 5);

@@ -55,6 +55,29 @@ public class HealthTests(TestServer server) : AlertingTests(server)
         await Api.DeleteAsync($"clusters/{calm}");
     }
 
+    [Fact]
+    public async Task A_probed_volume_that_is_full_is_critical_though_its_probe_works()
+    {
+        A.Targets = [new("vms", true, false, "/vms (sdb)", null, "a:/vms", FreeBytes: 4_096, SizeBytes: 1L << 30)];
+        B.Targets = [new("vms", true, false, "/vms (sdb)", null, "b:/vms", FreeBytes: 1L << 29, SizeBytes: 1L << 30)];
+        await PassAsync(10, Quick, stride: 10);
+        var health = await HealthAsync();
+        Assert.Equal("critical", health.Text("state"));
+        Assert.Equal("/vms (sdb) on a is full", Assert.Single(health.Items("findings")).Text("title"));
+    }
+
+    [Fact]
+    public async Task The_breakdown_names_a_stall_or_a_failure_that_only_a_probe_saw()
+    {
+        var from = Server.Now;
+        Sample[] probe = [Probes.Healthy, Probes.Stalled, Probes.Failing];
+        await PassAsync(3, second => [(A, A.Frame(second, Layer.Disk, Quick)), (A, A.Probe(second, ("Volume1", probe[second - from])))], stride: 3);
+        async Task<string> VerdictAtAsync(long second) => (await Api.GetAsync(Cluster.Route("breakdown", "", second, second + 1))).Text("verdict");
+        Assert.StartsWith("Mean latency at layer disk", await VerdictAtAsync(from), StringComparison.Ordinal);
+        Assert.StartsWith("I/O stalled for up to 4 s on Volume1.", await VerdictAtAsync(from + 1), StringComparison.Ordinal);
+        Assert.StartsWith("I/O failed on Volume1", await VerdictAtAsync(from + 2), StringComparison.Ordinal);
+    }
+
     private static IEnumerable<string> Texts(JsonNode health, string list) => health.Items(list).Select(concern => concern.Text("text"));
 
     private Task<JsonNode> HealthAsync() => Api.GetAsync($"clusters/{Cluster.Id}/health");

@@ -3499,7 +3499,7 @@ export interface paths {
                     statistic?: string;
                     /** @description read, write or both (the default). */
                     direction?: string;
-                    /** @description A minute with fewer I/Os is inside the SLA, unless it is stalled: 100 by default. */
+                    /** @description A slow minute with fewer I/Os is not judged, nor is any such minute of a probe: 100 by default. */
                     minIos?: number;
                     /** @description Names, with * and ? as wildcards. It may be repeated. */
                     match?: string[];
@@ -3568,7 +3568,7 @@ export interface paths {
                     statistic?: string;
                     /** @description read, write or both (the default). */
                     direction?: string;
-                    /** @description A minute with fewer I/Os is inside the SLA, unless it is stalled: 100 by default. */
+                    /** @description A slow minute with fewer I/Os is not judged, nor is any such minute of a probe: 100 by default. */
                     minIos?: number;
                     /** @description Names, with * and ? as wildcards. It may be repeated. */
                     match?: string[];
@@ -4809,6 +4809,11 @@ export interface components {
             /** Format: int32 */
             windowSeconds: number;
             stalled: boolean;
+            /**
+             * Format: int64
+             * @description How many I/Os failed in the window, if that is the breach. There is then no latency.
+             */
+            errors?: null | number;
         };
         /**
          * @description An alert without data is still open. The end of a load job is a notice, which never fires or resolves.
@@ -4936,7 +4941,7 @@ export interface components {
             verdict: string;
             /** @description From the guest down, those that have figures. Each includes the time of those below; they are never added. */
             layers: components["schemas"]["LayerTime"][];
-            /** @description The layer in which the delay arose; null if latency was as usual. */
+            /** @description The layer in which the delay arose; probe if only probes failed or stalled, and null if latency was as usual. */
             slowLayer: null | string;
             /** @description What changed most, likeliest cause first. */
             suspects: components["schemas"]["Suspect"][];
@@ -5402,6 +5407,8 @@ export interface components {
             /** @description The layer in which the delay arose. */
             slowLayer?: null | string;
             breakdown?: null | components["schemas"]["BreakdownQuery"];
+            /** @description What was known of the subjects that joined afterwards: the latest 20 times, oldest first. */
+            later?: null | components["schemas"]["Happening"][];
         };
         FailoverCluster: {
             /** @description The cluster's name. */
@@ -5823,7 +5830,7 @@ export interface components {
              * @description Every rule by default.
              */
             ruleId?: null | string;
-            /** @description Names of nodes, volumes, shares or VMs, with * and ? as wildcards; everything by default. */
+            /** @description Names of nodes, volumes, shares or VMs, with * and ? as wildcards; everything by default. An empty name is refused. */
             match?: null | string[];
             /** @description ISO 8601; now by default. */
             startsAt?: null | string;
@@ -5866,6 +5873,8 @@ export interface components {
             /** Format: int64 */
             ios: number;
             stalled: boolean;
+            /** Format: int64 */
+            errors?: null | number;
         };
         OwnedVolume: {
             /** @description For the breakdown route. */
@@ -6430,7 +6439,7 @@ export interface components {
             kind?: null | components["schemas"]["RuleKind"];
             severity?: null | components["schemas"]["Severity"];
             enabled?: null | boolean;
-            /** @description Of a latency rule: a layer that carries I/O, or headline for whichever gives the cluster's figures. */
+            /** @description Of a latency rule: a layer that carries I/O, or headline for whichever gives the cluster's figures. Of an errors rule: probes and the headline layer by default. */
             layer?: null | string;
             /** @description mean (the default), max, or a percentile such as p99 or p99.9. */
             statistic?: null | string;
@@ -6442,7 +6451,7 @@ export interface components {
             thresholdUs?: null | number;
             /** @description What is judged by itself: cluster (the default without match), node, entity or vm. volume, share and disk also mean entity. */
             each?: null | string;
-            /** @description Names of the subjects, with * and ? as wildcards; all of them by default. */
+            /** @description Names of the subjects, with * and ? as wildcards; all of them by default. An empty name is refused. */
             match?: null | string[];
             /**
              * Format: int32
@@ -6451,7 +6460,7 @@ export interface components {
             windowSeconds?: null | number;
             /**
              * Format: int32
-             * @description How long a breach lasts before it fires: 0 for a stall, otherwise 60 by default.
+             * @description How long a breach lasts before it fires: 0 for a stall or errors, otherwise 60 by default.
              */
             forSeconds?: null | number;
             /**
@@ -6470,16 +6479,16 @@ export interface components {
             outcomes?: null | components["schemas"]["RunState"][];
             /**
              * Format: int32
-             * @description Of a silent_agent or finding rule: how long a paused or drained node is excused; 3,600 by default.
+             * @description Of a silent_agent, finding or errors rule: how long a paused or drained node is excused; 3,600 by default.
              */
             maintenanceSeconds?: null | number;
             /** @description Who is told, besides the webhooks that take every alert. */
             webhookIds?: null | string[];
         };
         /** @enum {unknown} */
-        RuleKind: "latency" | "stall" | "silent_agent" | "finding" | "run" | null;
+        RuleKind: "latency" | "stall" | "silent_agent" | "finding" | "run" | "errors" | null;
         /** @enum {unknown} */
-        RuleState: "off" | "no_data" | "ok" | "uncertain" | "pending" | "firing";
+        RuleState: "off" | "no_data" | "ok" | "uncertain" | "pending" | "firing" | "too_few_ios";
         RuleView: {
             /** Format: uuid */
             id: string;
@@ -7057,8 +7066,19 @@ export interface components {
              */
             worstUs: number;
             stalled: boolean;
+            /**
+             * Format: int64
+             * @description How many I/Os failed in it.
+             */
+            errors: number;
+            failed?: boolean;
         };
-        /** @description The four kinds of seconds add up to the range. */
+        /**
+         * @description With too_few_ios or uncertain, the time that could not be judged decides whether the SLA held.
+         * @enum {unknown}
+         */
+        SlaOutcome: "held" | "missed" | "too_few_ios" | "uncertain";
+        /** @description The seconds inside, outside, uncertain and without data add up to the range. */
         SlaRow: {
             id: string;
             name: string;
@@ -7073,20 +7093,26 @@ export interface components {
             outsideSeconds: number;
             /**
              * Format: int64
-             * @description The percentile and the limit lay in one bucket of the operating system. This time does not count as inside.
+             * @description The percentile and the limit lay in one bucket of the operating system, or there were too few I/Os. This time does not count as inside.
              */
             uncertainSeconds: number;
             /** Format: int64 */
             noDataSeconds: number;
             /**
              * Format: double
-             * @description What the objective allows of the time with data, less what was not inside. Below zero, the SLA is missed.
+             * @description What the objective allows of the time with data, less what was not inside. Below zero, the SLA is not known to have held.
              */
             budgetLeftSeconds: number;
             /** Format: double */
             budgetLeftPercent: number;
             /** @description The three longest. */
             breaches: components["schemas"]["SlaBreach"][];
+            verdict: components["schemas"]["SlaOutcome"];
+            /**
+             * Format: int64
+             * @description The part of the uncertain time that had too few I/Os to judge.
+             */
+            tooFewSeconds: number;
         };
         SlaVerdict: {
             /** @description Null until it can be told. */

@@ -19,6 +19,10 @@ test("a short dip does not split a spike, and a stall is one", () => {
   ]);
 });
 
+test("a stall is a spike even where the usual latency is zero", () => {
+  expect(findSpikes(line([0, 0, 5, 0, 0, 0, 0, 4e6, 0], 7), 10)).toMatchObject([{ from: 70_000, stalled: true }]);
+});
+
 test("a click beside a spike means the spike, and elsewhere the minute around it", () => {
   const lines = [line([...calm(20), 400, 900, ...calm(20)])];
   expect(stretchAround(190_000, lines, 10)).toMatchObject({ from: 200_000, to: 220_000 });

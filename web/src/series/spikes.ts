@@ -17,10 +17,10 @@ export interface Spike extends Interval {
 
 /** The stretches in which a line stands well above its median, oldest first. */
 export function findSpikes(buckets: Bucket[], step: number): Spike[] {
-  const usual = median(buckets, (bucket) => bucket.value);
-  if (!usual) return [];
-  const deviation = median(buckets, ({ value }) => (value === null ? null : Math.abs(value - usual)))!;
-  const threshold = Math.max(usual * NOTICEABLE, usual + DEVIATIONS * deviation);
+  const usual = median(buckets, (bucket) => bucket.value) ?? 0;
+  const deviation = median(buckets, ({ value }) => (value === null ? null : Math.abs(value - usual))) ?? 0;
+  // Without a usual latency, as on a disk that the kernel times at 0 ms, only a stall stands out.
+  const threshold = usual > 0 ? Math.max(usual * NOTICEABLE, usual + DEVIATIONS * deviation) : Infinity;
   const runs: Bucket[][] = [];
   for (const bucket of buckets.filter(({ value, stalled }) => stalled || (value ?? 0) > threshold)) {
     const run = runs.at(-1);

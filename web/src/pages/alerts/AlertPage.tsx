@@ -31,12 +31,17 @@ export function AlertPage() {
   });
   const titled = useLayerTitles();
   if (!alert) return <Pending error={error} />;
-  const { summary, viewPath, figure, worst, before } = alert.explanation;
+  const { summary, viewPath, figure, worst, before, later } = alert.explanation;
   const tone = alert.state === "resolved" ? "neutral" : SEVERITY_TONES[alert.severity];
   return (
     <>
       <Verdict stacked label="Alert" tone={tone} title={alert.title}>
         <li>{titled(summary)}</li>
+        {later?.map(({ at, summary }, i) => (
+          <li key={i}>
+            Joined at {formatSecond(at)}: {titled(summary)}
+          </li>
+        ))}
       </Verdict>
       <div className="toolbar alert-actions">
         <AlertBadge alert={alert} />
@@ -60,16 +65,23 @@ export function AlertPage() {
                 columns={[
                   { title: "Name", cell: (one) => <span className="wrap">{one.name}</span> },
                   {
-                    title: "Latency",
+                    title: figure?.errors ? "Errors" : "Latency",
                     numeric: true,
-                    cell: ({ stalled, valueUs, lowUs }) =>
-                      stalled ? (
+                    cell: ({ stalled, valueUs, lowUs, errors }) =>
+                      errors ? (
+                        <Badge tone="bad">{formatCount(errors)} failed</Badge>
+                      ) : stalled ? (
                         <Badge tone="bad">Stalled {formatLatency(valueUs)}</Badge>
                       ) : (
                         formatReading({ value: valueUs, low: lowUs }, "microseconds")
                       ),
                   },
-                  { title: "I/Os", numeric: true, value: (one) => one.ios, cell: (one) => formatCount(one.ios) },
+                  {
+                    title: figure?.errors ? "Completed" : "I/Os",
+                    numeric: true,
+                    value: (one) => one.ios,
+                    cell: (one) => formatCount(one.ios),
+                  },
                 ]}
               />
             </Panel>
@@ -113,14 +125,17 @@ function AlertChart({ alert, figure }: { alert: Alert; figure: Schemas["AlertFig
   const view = viewOf(alert);
   const range = useView().get("from") ? zoomed : parseRange(view);
   const part = (name: string) => view.get(name) ?? undefined;
-  const pooled = figure.source === "probe" && !figure.metric.includes("mean");
-  return (
-    <TimeChart
-      spec={singleLine(
+  const pooled = figure.source === "probe" && !figure.errors && !figure.metric.includes("mean");
+  const spec = figure.errors
+    ? singleLine(`Failed I/Os on ${figure.subject}`, figure.metric, "Errors")
+    : singleLine(
         `Latency of ${figure.subject}, against ${formatLatency(figure.thresholdUs)}`,
         figure.metric,
         figure.metric.replace("_latency_us", "").replace("_", " "),
-      )}
+      );
+  return (
+    <TimeChart
+      spec={spec}
       {...{ layer: figure.layer, node: part("node"), entity: part("entity"), vm: part("vm"), range }}
       poolSeconds={pooled ? PROBE_POOL_SECONDS : undefined}
     />

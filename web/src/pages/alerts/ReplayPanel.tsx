@@ -78,7 +78,9 @@ export function ReplayPanel({ rule }: { rule: RuleDefinition }) {
       title={
         data.totalAlerts
           ? `Would have fired ${["once", "twice"][data.totalAlerts - 1] ?? plural(data.totalAlerts, "time")}`
-          : "Would not have fired"
+          : data.subjects > 0 && data.valuesUs.every((us) => us === null)
+            ? "Too few I/Os to judge"
+            : "Would not have fired"
       }
       caption={[
         describeRange(range),

@@ -12,12 +12,13 @@ import { Empty, Pending } from "../../ui/States";
 import { useCluster } from "../../view/cluster";
 import { NO_RANGE } from "../../view/range";
 import { useView } from "../../view/url";
-import { hasField, splitNames, toRequest, type RuleKind } from "./draft";
+import { hasField, isTotal, splitNames, toRequest, type RuleKind } from "./draft";
 import { ReplayPanel } from "./ReplayPanel";
 
 const KINDS: Record<RuleKind, string> = {
   latency: "Latency is too high",
   stall: "I/O stalls",
+  errors: "I/O fails",
   silent_agent: "An agent is silent",
   finding: "There is a finding",
   run: "A load job ends",
@@ -60,6 +61,12 @@ const NEW_RULE: RuleDefinition = {
   minIos: 100,
 };
 
+/** Where a kind's defaults differ from those of a latency rule. */
+const KIND_DEFAULTS: Partial<Record<RuleKind, Partial<RuleDefinition>>> = {
+  stall: { thresholdUs: 3e6, forSeconds: 0 },
+  errors: { layer: null, forSeconds: 0 },
+};
+
 const optionsOf = (labels: Record<string, string>) =>
   Object.entries(labels).map(([value, label]) => ({ value, label }));
 const worded = (...values: string[]) => values.map((value) => ({ value, label: toWords(value) }));
@@ -83,9 +90,10 @@ function RuleEditor({ id, initial }: { id?: string; initial: RuleDefinition }) {
   const back = useView().linkTo("/alerts/rules", NO_RANGE);
   const webhooks = useWebhooks().data ?? [];
   const [draft, setDraft] = useState(initial);
+  const [names, setNames] = useState(initial.match?.join(", ") ?? "");
   const change = (changes: Partial<RuleDefinition>) => setDraft((draft) => ({ ...draft, ...changes }));
   const has = (field: keyof RuleDefinition) => hasField(draft, field);
-  const body = toRequest(draft);
+  const body = toRequest({ ...draft, match: splitNames(names) });
 
   const choice = (field: "kind" | "severity" | "statistic" | "direction" | "each") => ({
     value: draft[field] ?? "",
@@ -104,16 +112,19 @@ function RuleEditor({ id, initial }: { id?: string; initial: RuleDefinition }) {
     ({ name, kind }) => kind === "io" && (cluster.layers.includes(name) || [draft.layer, "load"].includes(name)),
   );
   const layer = layers.find(({ name }) => name === (draft.layer === "headline" ? cluster.headlineLayer : draft.layer));
+  const layerOptions = [
+    { value: "headline", label: "The headline layer" },
+    ...layers.map(({ name, title }) => ({ value: name, label: title })),
+  ];
   const ranks =
     layer?.hasPercentiles || (layer?.mayHaveBuckets && draft.layer !== "headline")
       ? ["p50", "p90", "p95", "p99", "p99.9", "max"]
       : [];
 
   function chooseKind(kind: RuleKind) {
-    const base =
-      initial.kind === kind ? initial : { ...NEW_RULE, ...(kind === "stall" && { thresholdUs: 3e6, forSeconds: 0 }) };
-    const { name, severity, enabled, webhookIds, match } = draft;
-    setDraft({ ...base, kind, name, severity, enabled, webhookIds, match });
+    const base = initial.kind === kind ? initial : { ...NEW_RULE, ...KIND_DEFAULTS[kind] };
+    const { name, severity, enabled, webhookIds } = draft;
+    setDraft({ ...base, kind, name, severity, enabled, webhookIds });
   }
 
   function chooseLayer(name: string) {
@@ -164,16 +175,21 @@ function RuleEditor({ id, initial }: { id?: string; initial: RuleDefinition }) {
                 onChange={(event) => change({ enabled: event.target.value === "on" })}
               />
             </div>
-            {has("layer") && (
+            {draft.kind === "errors" && (
+              <Select
+                label="Layer"
+                value={draft.layer ?? ""}
+                onChange={(event) => change({ layer: event.target.value || null })}
+                options={[{ value: "", label: "Probes and the headline layer" }, ...layerOptions]}
+              />
+            )}
+            {has("statistic") && (
               <div className="columns">
                 <Select
                   label="Layer"
                   value={draft.layer!}
                   onChange={(event) => chooseLayer(event.target.value)}
-                  options={[
-                    { value: "headline", label: "The headline layer" },
-                    ...layers.map(({ name, title }) => ({ value: name, label: title })),
-                  ]}
+                  options={layerOptions}
                 />
                 <Select
                   label="Statistic"
@@ -207,10 +223,14 @@ function RuleEditor({ id, initial }: { id?: string; initial: RuleDefinition }) {
               <Input
                 label="Only those named"
                 placeholder="All"
-                hint="With commas between; * and ? are wildcards."
-                disabled={has("each") && draft.each === "cluster"}
-                defaultValue={initial.match?.join(", ")}
-                onChange={(event) => change({ match: splitNames(event.target.value) })}
+                hint={
+                  isTotal(draft)
+                    ? "The whole cluster is judged as one, with everything in it."
+                    : "With commas between; * and ? are wildcards."
+                }
+                disabled={isTotal(draft)}
+                value={isTotal(draft) ? "" : names}
+                onChange={(event) => setNames(event.target.value)}
               />
             </div>
             {has("thresholdUs") && (

@@ -19,15 +19,18 @@ const TONES: Record<Rule["state"], Tone> = {
   no_data: "neutral",
   ok: "good",
   uncertain: "warn",
+  too_few_ios: "warn",
   pending: "warn",
   firing: "bad",
 };
+
+const LABELS: Partial<Record<Rule["state"], string>> = { ok: "OK", too_few_ios: "Too few I/Os" };
 
 function RuleBadge({ rule: { state, firing, pending } }: { rule: Rule }) {
   const count = state === "firing" ? firing : pending;
   return (
     <Badge tone={TONES[state]}>
-      {state === "ok" ? "OK" : toWords(state)}
+      {LABELS[state] ?? toWords(state)}
       {count > 1 && ` (${formatCount(count)})`}
     </Badge>
   );

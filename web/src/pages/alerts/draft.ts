@@ -16,6 +16,7 @@ const FIELDS: Record<RuleKind, (keyof RuleDefinition)[]> = {
     "clearSeconds",
   ],
   stall: ["thresholdUs", "forSeconds", "clearSeconds"],
+  errors: ["layer", "maintenanceSeconds", "forSeconds", "clearSeconds"],
   silent_agent: ["maintenanceSeconds", "forSeconds", "clearSeconds"],
   finding: ["findings", "maintenanceSeconds", "forSeconds", "clearSeconds"],
   run: ["outcomes"],
@@ -23,12 +24,14 @@ const FIELDS: Record<RuleKind, (keyof RuleDefinition)[]> = {
 
 export const hasField = (rule: RuleDefinition, field: keyof RuleDefinition) => FIELDS[rule.kind!].includes(field);
 
+/** The whole cluster is one subject, so there are no names to pick from. */
+export const isTotal = (rule: RuleDefinition) => rule.kind === "latency" && rule.each === "cluster";
+
 /** A draft keeps what was typed under another kind; a request must not. */
 export function toRequest(draft: RuleDefinition): RuleDefinition {
   const { name, kind, severity, enabled, webhookIds } = draft;
   const own = Object.fromEntries(FIELDS[kind!].map((field) => [field, draft[field]]));
-  const isTotal = kind === "latency" && draft.each === "cluster";
-  return { ...own, name, kind, severity, enabled, webhookIds, match: isTotal ? [] : draft.match };
+  return { ...own, name, kind, severity, enabled, webhookIds, match: isTotal(draft) ? [] : draft.match };
 }
 
 const SEPARATORS = /[,;\t\n]/g;

@@ -12,7 +12,8 @@ import "../../topology/findings.css";
 export function Cause({ answer }: { answer: Breakdown }) {
   const { layers, slowLayer, suspects, verdict } = answer;
   const compared = layers.some((layer) => layer.usual?.meanLatencyUs != null && layer.now.meanLatencyUs !== null);
-  const tone = layers.some((layer) => layer.stalled) ? "bad" : slowLayer ? "warn" : compared ? "good" : "neutral";
+  const isGrave = slowLayer === "probe" || layers.some((layer) => layer.stalled);
+  const tone = isGrave ? "bad" : slowLayer ? "warn" : compared ? "good" : "neutral";
   return (
     <Verdict
       tone={tone}

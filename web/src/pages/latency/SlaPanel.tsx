@@ -5,12 +5,12 @@ import { api, unwrap } from "../../api/client";
 import { useLayers, useLayerTitles } from "../../api/queries";
 import type { Schemas } from "../../api/types";
 import type { Direction } from "../../charts/specs";
-import { capitalise, formatLatency, formatQuantity, UNKNOWN } from "../../format/quantity";
+import { capitalise, formatLatency, formatQuantity, plural, UNKNOWN } from "../../format/quantity";
 import { formatDuration, formatMoment } from "../../format/time";
 import { useHistory } from "../../series/history";
 import { Input, Select } from "../../ui/Fields";
 import { Panel } from "../../ui/Panel";
-import { Badge } from "../../ui/Status";
+import { Badge, type Tone } from "../../ui/Status";
 import { Table } from "../../ui/Table";
 import { rangeParams, secondsOf } from "../../view/range";
 import { useRange, useView } from "../../view/url";
@@ -22,6 +22,23 @@ type Row = Schemas["SlaRow"];
 /** Rounded down, so that a miss never reads as 100%. */
 const formatShare = (percent: number) => `${Math.floor(percent * 1000 + 1e-6) / 1000}%`;
 const orNone = (seconds: number) => (seconds > 0 ? formatDuration(seconds) : UNKNOWN);
+
+const VERDICTS: Record<Row["verdict"], { tone: Tone; label: string }> = {
+  held: { tone: "good", label: "Held" },
+  missed: { tone: "bad", label: "Missed" },
+  too_few_ios: { tone: "warn", label: "Too few I/Os to judge" },
+  uncertain: { tone: "warn", label: "Uncertain" },
+};
+
+function describeBreach({ errors, stalled, worstUs }: Schemas["SlaBreach"]) {
+  if (errors === 0) return `${stalled ? "stalled" : "up to"} ${formatLatency(worstUs)}`;
+  return `${plural(errors, "failed I/O")}${stalled ? `, stalled ${formatLatency(worstUs)}` : ""}`;
+}
+
+function describeBudget({ verdict, budgetLeftSeconds, budgetLeftPercent }: Row) {
+  if (verdict === "held") return formatQuantity(budgetLeftPercent, "percent");
+  return verdict === "missed" ? `Over by ${formatDuration(-budgetLeftSeconds)}` : UNKNOWN;
+}
 
 /** Each volume's time inside a limit, over the page's range: a rule's limit, or one typed here. */
 export function SlaPanel({ source, direction }: { source: string; direction: Direction }) {
@@ -68,14 +85,13 @@ export function SlaPanel({ source, direction }: { source: string; direction: Dir
   });
 
   const breaches = ({ breaches }: Row) =>
-    breaches.map(({ from, to, worstUs, stalled }) => (
+    breaches.map(({ from, to }, i) => (
       <p key={from}>
         <Link to={view.linkHere(rangeParams({ from: Date.parse(from) - 60_000, to: Date.parse(to) + 60_000 }))}>
           {formatMoment(from)}
         </Link>{" "}
         <span className="muted">
-          for {formatDuration((Date.parse(to) - Date.parse(from)) / 1000)}, {stalled ? "stalled" : "up to"}{" "}
-          {formatLatency(worstUs)}
+          for {formatDuration((Date.parse(to) - Date.parse(from)) / 1000)}, {describeBreach(breaches[i]!)}
         </span>
       </p>
     ));
@@ -123,20 +139,22 @@ export function SlaPanel({ source, direction }: { source: string; direction: Dir
           },
           {
             title: "SLA",
-            cell: (row) =>
-              row.budgetLeftSeconds < 0 ? <Badge tone="bad">Missed</Badge> : <Badge tone="good">Held</Badge>,
+            cell: ({ verdict }) => <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].label}</Badge>,
           },
-          { title: "Inside", numeric: true, cell: (row) => formatShare(row.insidePercent) },
+          {
+            title: "Inside",
+            numeric: true,
+            cell: (row) => (row.insideSeconds + row.outsideSeconds > 0 ? formatShare(row.insidePercent) : UNKNOWN),
+          },
           { title: "Outside", numeric: true, cell: (row) => orNone(row.outsideSeconds) },
           ...(data?.items.some((row) => row.uncertainSeconds)
-            ? [{ title: "Uncertain", numeric: true, cell: (row: Row) => orNone(row.uncertainSeconds) }]
+            ? [{ title: "Not judged", numeric: true, cell: (row: Row) => orNone(row.uncertainSeconds) }]
             : []),
           { title: "No data", numeric: true, cell: (row) => orNone(row.noDataSeconds) },
           {
             title: "Error budget left",
             numeric: true,
-            cell: ({ budgetLeftSeconds: left, budgetLeftPercent }) =>
-              left < 0 ? `Over by ${formatDuration(-left)}` : formatQuantity(budgetLeftPercent, "percent"),
+            cell: describeBudget,
           },
           { title: "Longest breaches", cell: breaches },
         ]}

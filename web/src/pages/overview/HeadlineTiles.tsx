@@ -69,6 +69,7 @@ function LayerTiles({ tiles, layer, poolSeconds, range }: LayerTilesProps) {
   const live = isLive(range);
   const source = useLayer(layer).title;
   const metrics = tiles.flatMap(({ metric, parts }) => [metric, ...Object.values(parts)]);
+  if (layer === "probe") metrics.push("errors");
   const sparkRange = live ? { lastSeconds: SPARK_BUCKETS } : range;
   const step = chooseStep(secondsOf(sparkRange), SPARK_BUCKETS, useKeptStep(range));
   const interval = useShownInterval(sparkRange, step);
@@ -88,6 +89,7 @@ function LayerTiles({ tiles, layer, poolSeconds, range }: LayerTilesProps) {
     const nodes = bucket ? nodesAt(bucket.time) : 0;
     if (!(live ? series.timeline : summary.data)) return (live ? series.error : summary.error) && "Could not load this";
     if (bucket?.stalled) return <Badge tone="bad">Stalled</Badge>;
+    if (valueOf("errors")) return <Badge tone="bad">{live ? "I/O is failing" : "I/O failed"}</Badge>;
     if (bucket && bucket.reporting < nodes) return <Badge tone="warn">{`${bucket.reporting} of ${nodes} nodes`}</Badge>;
     if (valueOf(metric) == null) return bucket?.ios ? `Too few I/Os (${bucket.ios})` : bucket ? "No I/O" : "No data";
     return Object.entries(parts)

@@ -9,7 +9,7 @@ import { stretchParams } from "../../topology/links";
 import { ListPanel } from "../../ui/ListPanel";
 import { Badge } from "../../ui/Status";
 import { useCluster, useKeptStep } from "../../view/cluster";
-import { chooseStep, describeRange, isLive, secondsOf, type TimeRange } from "../../view/range";
+import { chooseStep, describeRange, isLive, secondsOf, type Interval, type TimeRange } from "../../view/range";
 import { useView } from "../../view/url";
 
 const MOST_SPIKES = 6;
@@ -24,6 +24,9 @@ function useSpikes(layer: string, range: TimeRange, enabled = true) {
   return { spikes: spikes?.map((spike) => ({ ...spike, layer: title })), error, busy };
 }
 
+const apartFrom = <T extends Interval>(others: Interval[], spikes: T[]) =>
+  spikes.filter(({ from, to }) => !others.some((other) => other.from < to && from < other.to));
+
 /** The highest spikes of mean latency, each a click away from its cause. */
 export function Spikes({ range }: { range: TimeRange }) {
   const view = useView();
@@ -31,9 +34,12 @@ export function Spikes({ range }: { range: TimeRange }) {
   const { spikes: own, error, busy } = useSpikes(headlineLayer, range);
   // A delay between the hosts and their storage shows only to the guests.
   const felt = useSpikes("vhd", range, layers.includes("vhd")).spikes ?? [];
-  const spikes = own
-    ?.concat(felt.filter(({ from, to }) => !own.some((other) => other.from < to && from < other.to)))
-    .sort((a, b) => heightOf(b) - heightOf(a))
+  // Only a probe sees a frozen file system or a hung mount. Its mean is of too few I/Os to find more than stalls.
+  const probed = useSpikes("probe", range, layers.includes("probe")).spikes?.filter((spike) => spike.stalled) ?? [];
+  const counted = own && [...own, ...apartFrom(own, felt)];
+  const unseen = apartFrom(counted?.filter((spike) => spike.stalled) ?? [], probed);
+  const spikes = (counted && [...apartFrom(unseen, counted), ...unseen])
+    ?.sort((a, b) => heightOf(b) - heightOf(a))
     .slice(0, MOST_SPIKES)
     .sort((a, b) => b.from - a.from);
   return (

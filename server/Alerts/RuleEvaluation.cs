@@ -1,0 +1,62 @@
+using Headroom.Server.Alerts.Judging;
+
+namespace Headroom.Server.Alerts;
+
+/// <summary>One rule in one round: it takes verdicts, moves its subjects' states on, and notes who is in breach.</summary>
+internal sealed class RuleEvaluation
+{
+    private readonly Timing _timing;
+    private readonly HashSet<string> _unseen;
+    private readonly Dictionary<string, Observation> _breaches = [];
+    private int _watching;
+    private int _uncertain;
+    private int _tooFew;
+
+    public RuleEvaluation(Rule row, RuleDefinition rule)
+    {
+        Row = row;
+        Rule = rule;
+        States = new SubjectStates(row.Memory());
+        _timing = rule.Timing();
+        _unseen = [.. States.Current.Keys];
+    }
+
+    public Rule Row { get; }
+
+    public RuleDefinition Rule { get; }
+
+    public SubjectStates States { get; }
+
+    /// <summary>The worst second of each subject that was firing and in breach at some second of this round.</summary>
+    public IReadOnlyDictionary<string, Observation> Breaches => _breaches;
+
+    public void Step(in Observation one)
+    {
+        var state = States.Step(one.Key, one.Verdict, one.Second, _timing);
+        if (one.Verdict != Verdict.Breach || state is not { Firing: true, Since: var since }) return;
+        var isWorst = !_breaches.TryGetValue(one.Key, out var worst) || one.Seen?.Badness.CompareTo(worst.Seen!.Value.Badness) > 0;
+        if (isWorst) _breaches[one.Key] = one with { Since = since };
+    }
+
+    /// <summary>Takes a subject's last verdict of the round.</summary>
+    public void Count(string key, Verdict verdict)
+    {
+        if (_unseen.Count > 0) _unseen.Remove(key);
+        if (verdict != Verdict.NoData) _watching++;
+        if (verdict == Verdict.Uncertain) _uncertain++;
+        if (verdict is Verdict.TooFew or Verdict.Sparse) _tooFew++;
+    }
+
+    /// <summary>Judges the subjects that the round did not come across, and leaves the outcome in the rule's row.</summary>
+    public void Finish(Observations observations, long second)
+    {
+        foreach (var key in _unseen) States.Step(key, observations.OfAbsent(Rule, key), second, _timing);
+        States.Prune(second);
+
+        // A rule on findings watches one thing, the cluster, however many findings there are.
+        if (Rule.Kind == RuleKind.Finding) _watching = observations.HasFindings ? 1 : 0;
+        var before = States.Memory;
+        var after = before with { Watching = _watching, Uncertain = _uncertain, TooFew = _tooFew };
+        if (States.HasChanged || after != before) Row.StateJson = Stored.Write(after);
+    }
+}
