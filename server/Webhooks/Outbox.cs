@@ -1,9 +1,10 @@
+using Headroom.Db.Time;
 using Headroom.Server.Hosting;
 
 namespace Headroom.Server.Webhooks;
 
 /// <summary>Adds messages to the caller's unit of work, so that they commit with the change that they tell of.</summary>
-internal sealed class Outbox(HeadroomDb db, Settings settings, TimeProvider clock)
+internal sealed class Outbox(HeadroomDb db, Settings settings, SteadyClock clock)
 {
     public const int MaxPending = 10_000;
 
@@ -47,7 +48,8 @@ internal sealed class Outbox(HeadroomDb db, Settings settings, TimeProvider cloc
     /// <summary>Bounds the log by age, and the outbox by age and length. Past the length the oldest messages fail, and can be sent again.</summary>
     public async Task SweepAsync(CancellationToken cancel)
     {
-        var (forgotten, stale) = (clock.GetUtcNow() - LogKept, clock.GetUtcNow() - RetryPolicy.GiveUpAfter);
+        var forgotten = clock.Cutoff(LogKept);
+        var stale = clock.Cutoff(RetryPolicy.GiveUpAfter);
         await db.Deliveries.Where(delivery => delivery.QueuedAt < forgotten).ExecuteDeleteAsync(cancel);
         foreach (var id in await db.Webhooks.Select(webhook => webhook.Id).ToListAsync(cancel))
         {

@@ -1,4 +1,5 @@
 using System.Text.Json.Nodes;
+using Headroom.Server.Alerts;
 using Headroom.Server.Hosting;
 using Headroom.Server.Webhooks;
 using Microsoft.EntityFrameworkCore;
@@ -57,6 +58,20 @@ public class FailingWebhookTests(TestServer server) : AlertingTests(server)
         await Api.DeleteAsync($"webhooks/{WebhookId}");
         await WaitAsync(10);
         Assert.Equal("The webhook was deleted.", (await WebhookAlertsAsync()).Single().Text("resolution"));
+    }
+
+    [Fact]
+    public async Task Messages_that_the_outbox_gives_up_raise_an_alert_until_one_arrives()
+    {
+        await Api.PostAsync($"webhooks/{WebhookId}/test");
+        Server.Clock.Advance(RetryPolicy.GiveUpAfter + TimeSpan.FromMinutes(1));
+        await Server.Get<Evaluator>().SweepAsync(CancellationToken.None);
+        await WaitAsync(10);
+        Assert.StartsWith("Messages were given up", (await WebhookAlertsAsync()).Single()["explanation"]!.Text("summary"));
+
+        await Api.PostAsync($"webhooks/{WebhookId}/test");
+        await WaitAsync(10);
+        Assert.Equal("Messages arrive again.", (await WebhookAlertsAsync()).Single().Text("resolution"));
     }
 
     [Fact]
