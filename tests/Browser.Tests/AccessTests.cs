@@ -71,6 +71,27 @@ public sealed class AccessTests(Site site) : BrowserTest(site)
     }
 
     [Fact]
+    public async Task A_paged_table_downloads_every_page()
+    {
+        List<string> ids = [];
+        for (var number = 0; number < 51; number++)
+        {
+            var person = await Server.Api.PostAsync("users", new { userName = $"zz paged {number}", role = "viewer" });
+            ids.Add(person.Text("userId"));
+        }
+        await SignInAsync("admin");
+        await OpenAsync("/settings/people");
+
+        var button = Region("People").GetByLabel("Download as CSV");
+        var download = await Page.RunAndWaitForDownloadAsync(() => button.ClickAsync());
+        var lines = await File.ReadAllLinesAsync(await download.PathAsync());
+        foreach (var id in ids) await Server.Api.DeleteAsync($"users/{id}");
+
+        Assert.Equal("\"User name\",\"Role\",\"Password\",\"Added\"", lines[0]);
+        Assert.Equal(51, lines.Count(line => Regex.IsMatch(line, "^\"zz paged \\d+\",\"Viewer\",\"Not set yet\",20")));
+    }
+
+    [Fact]
     public async Task Odd_names_stay_text()
     {
         const string Odd = "<img src=x> <b>\"é\" & '%s' #?";

@@ -2,23 +2,34 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Clock } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { api, unwrap } from "../api/client";
+import { fetchAll, type Paging } from "../api/pages";
 import { useHasRole } from "../api/queries";
 import type { Delivery } from "../api/types";
-import { plural } from "../format/quantity";
+import { capitalise, plural } from "../format/quantity";
 import { formatMoment, formatSecond } from "../format/time";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Badge, ErrorNotice } from "../ui/Status";
-import { Pager, Table } from "../ui/Table";
+import { Pager, sheetOf, Table, type PagedColumn } from "../ui/Table";
 import { usePaging } from "../view/url";
 import "./alerts.css";
 
-function DeliveryBadge({ delivery: { state, attempts } }: { delivery: Delivery }) {
-  if (state === "delivered") return <Badge tone="good">Delivered</Badge>;
-  if (state === "failed") return <Badge tone="bad">Failed</Badge>;
+function describeState({ state, attempts }: Delivery) {
+  if (state !== "pending") return capitalise(state);
+  return attempts ? "Retrying" : "Queued";
+}
+
+function describeLastAttempt({ history: [last], state }: Delivery) {
+  return last?.outcome ?? (state === "failed" ? "It waited too long, or the outbox was full." : "None yet.");
+}
+
+function DeliveryBadge({ delivery }: { delivery: Delivery }) {
+  const words = describeState(delivery);
+  if (delivery.state === "delivered") return <Badge tone="good">{words}</Badge>;
+  if (delivery.state === "failed") return <Badge tone="bad">{words}</Badge>;
   return (
-    <Badge tone={attempts ? "warn" : "neutral"} icon={Clock}>
-      {attempts ? "Retrying" : "Queued"}
+    <Badge tone={delivery.attempts ? "warn" : "neutral"} icon={Clock}>
+      {words}
     </Badge>
   );
 }
@@ -26,10 +37,11 @@ function DeliveryBadge({ delivery: { state, attempts } }: { delivery: Delivery }
 /** The messages of one alert, of one webhook, or all of them. */
 export function DeliveryLog({ empty, ...filter }: { alertId?: string; webhookId?: string; empty: ReactNode }) {
   const paging = usePaging(20);
-  const query = { ...filter, ...paging };
+  const fetchPage = (page: Paging) =>
+    unwrap(api.GET("/api/v1/deliveries", { params: { query: { ...filter, ...page } } }));
   const { data, error } = useQuery({
-    queryKey: ["webhooks", "deliveries", query],
-    queryFn: () => unwrap(api.GET("/api/v1/deliveries", { params: { query } })),
+    queryKey: ["webhooks", "deliveries", filter, paging],
+    queryFn: () => fetchPage(paging),
     refetchInterval: 1_500,
   });
   const queryClient = useQueryClient();
@@ -41,6 +53,57 @@ export function DeliveryLog({ empty, ...filter }: { alertId?: string; webhookId?
   const [openId, setOpenId] = useState<number>();
   const opened = data?.items.find((delivery) => delivery.id === openId);
 
+  const columns: PagedColumn<Delivery>[] = [
+    {
+      title: "Queued",
+      value: (delivery) => new Date(delivery.queuedAt),
+      cell: (delivery) => formatMoment(delivery.queuedAt),
+    },
+    {
+      title: "Webhook",
+      value: (delivery) => delivery.webhook,
+      cell: (delivery) => <b className="truncate">{delivery.webhook}</b>,
+    },
+    {
+      title: "Message",
+      value: ({ type, title }) => `${type} ${title}`,
+      cell: ({ type, title }) => (
+        <span className="wrap">
+          <code>{type}</code> {!filter.alertId && <span className="muted">{title}</span>}
+        </span>
+      ),
+    },
+    { title: "State", value: describeState, cell: (delivery) => <DeliveryBadge delivery={delivery} /> },
+    {
+      title: "Last attempt",
+      value: describeLastAttempt,
+      cell: (delivery) => (
+        <span className="wrap">
+          {describeLastAttempt(delivery)}{" "}
+          {delivery.attempts > 0 && delivery.nextAttemptAt && (
+            <span className="muted">Next at {formatSecond(delivery.nextAttemptAt)}.</span>
+          )}
+        </span>
+      ),
+    },
+    {
+      title: "Actions",
+      actions: true,
+      cell: ({ id, attempts, state }) => (
+        <div className="row">
+          <Button variant="quiet" disabled={attempts === 0} onClick={() => setOpenId(id)}>
+            {plural(attempts, "attempt")}
+          </Button>
+          {maySend && (
+            <Button variant="quiet" disabled={again.isPending} onClick={() => again.mutate(id)}>
+              {state === "pending" ? "Retry now" : "Send again"}
+            </Button>
+          )}
+        </div>
+      ),
+    },
+  ];
+
   return (
     <>
       <ErrorNotice error={again.error} />
@@ -50,48 +113,8 @@ export function DeliveryLog({ empty, ...filter }: { alertId?: string; webhookId?
         rowKey={(delivery) => delivery.id}
         error={error}
         empty={empty}
-        columns={[
-          {
-            title: "Queued",
-            value: (delivery) => new Date(delivery.queuedAt),
-            cell: (delivery) => formatMoment(delivery.queuedAt),
-          },
-          { title: "Webhook", cell: (delivery) => <b className="truncate">{delivery.webhook}</b> },
-          {
-            title: "Message",
-            cell: ({ type, title }) => (
-              <span className="wrap">
-                <code>{type}</code> {!filter.alertId && <span className="muted">{title}</span>}
-              </span>
-            ),
-          },
-          { title: "State", cell: (delivery) => <DeliveryBadge delivery={delivery} /> },
-          {
-            title: "Last attempt",
-            cell: ({ history: [last], nextAttemptAt, state }) => (
-              <span className="wrap">
-                {last?.outcome ?? (state === "failed" ? "It waited too long, or the outbox was full." : "None yet.")}{" "}
-                {last && nextAttemptAt && <span className="muted">Next at {formatSecond(nextAttemptAt)}.</span>}
-              </span>
-            ),
-          },
-          {
-            title: "Actions",
-            actions: true,
-            cell: ({ id, attempts, state }) => (
-              <div className="row">
-                <Button variant="quiet" disabled={attempts === 0} onClick={() => setOpenId(id)}>
-                  {plural(attempts, "attempt")}
-                </Button>
-                {maySend && (
-                  <Button variant="quiet" disabled={again.isPending} onClick={() => again.mutate(id)}>
-                    {state === "pending" ? "Retry now" : "Send again"}
-                  </Button>
-                )}
-              </div>
-            ),
-          },
-        ]}
+        columns={columns}
+        sheet={async () => sheetOf(columns, await fetchAll(fetchPage))}
       />
       <Pager {...paging} total={data?.total} />
       {opened && (

@@ -43,10 +43,10 @@ export function useRules() {
   });
 }
 
-export function useWebhooks() {
+export function useWebhooks(refreshMs = REFRESH_MS) {
   return useQuery({
     queryKey: ["webhooks", "list"],
     queryFn: () => unwrap(api.GET("/api/v1/webhooks", { params: { query: WHOLE_LIST } })).then(itemsOf),
-    refetchInterval: REFRESH_MS,
+    refetchInterval: refreshMs,
   });
 }

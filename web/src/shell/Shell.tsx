@@ -1,6 +1,7 @@
 import { WifiOff } from "lucide-react";
 import { useEffect } from "react";
 import { NavLink, Outlet, ScrollRestoration } from "react-router";
+import { FailingWebhooks } from "../alerts/FailingWebhooks";
 import { OpenCount } from "../alerts/OpenCount";
 import type { Session } from "../api/types";
 import { link, stayConnected } from "../live/connection";
@@ -37,6 +38,7 @@ export function Shell({ session }: { session: Session }) {
         </nav>
         <TopBar session={session} />
         <main className="stack">
+          <FailingWebhooks />
           {!leaving && <Outlet />}
           {lost && (
             <div className="banner">

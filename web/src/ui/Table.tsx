@@ -28,6 +28,9 @@ export interface Column<T> {
   csvTitle?: string;
 }
 
+/** A column of a paged table. Its download holds rows that do not show, so it cannot go by the text that does. */
+export type PagedColumn<T> = Column<T> & (Required<Pick<Column<T>, "value">> | { actions: true } | { drawn: true });
+
 interface TableProps<T> {
   label: string;
   columns: Column<T>[];
@@ -41,10 +44,13 @@ interface TableProps<T> {
   sheet?: (() => Sheet | Promise<Sheet>) | null;
 }
 
-export function sheetOf<T>(columns: Pick<Column<T>, "title" | "csvTitle" | "unit" | "value">[], rows: T[]): Sheet {
+type SheetColumn<T> = Pick<Column<T>, "title" | "csvTitle" | "unit" | "value" | "actions" | "drawn">;
+
+export function sheetOf<T>(columns: SheetColumn<T>[], rows: T[]): Sheet {
+  const kept = columns.filter((column) => !column.actions && !column.drawn);
   return [
-    columns.map(({ title, csvTitle, unit }) => csvTitle ?? withUnit(title, unit)),
-    ...rows.map((row) => columns.map(({ value }) => value?.(row))),
+    kept.map(({ title, csvTitle, unit }) => csvTitle ?? withUnit(title, unit)),
+    ...rows.map((row) => kept.map(({ value }) => value?.(row))),
   ];
 }
 
@@ -59,10 +65,7 @@ export function Table<T>({ label, columns, rows, rowKey, error, empty, compact, 
       return text === UNKNOWN ? null : text;
     };
     const all = columns.map((column, i) => ({ ...column, value: column.value ?? ((row: T) => textAt(row, i)) }));
-    return sheetOf(
-      all.filter((column) => !column.actions && !column.drawn),
-      rows!,
-    );
+    return sheetOf(all, rows!);
   }
   return (
     <div className={clsx("table", compact && "compact")} role="group" aria-label={label} tabIndex={0}>

@@ -1,5 +1,7 @@
 import { Boxes } from "lucide-react";
 import { Link } from "react-router";
+import { api, unwrap } from "../../api/client";
+import { fetchAll, type Paging } from "../../api/pages";
 import { useHasRole, useLayers } from "../../api/queries";
 import type { ClusterHealth, MetricUnit } from "../../api/types";
 import { formatQuantity, plural, UNKNOWN } from "../../format/quantity";
@@ -7,12 +9,22 @@ import { NO_SAMPLES, STATES, useRanking } from "../../health/health";
 import { Panel } from "../../ui/Panel";
 import { Empty } from "../../ui/States";
 import { Badge } from "../../ui/Status";
-import { Pager, Table, type Column } from "../../ui/Table";
+import { Pager, sheetOf, Table, type PagedColumn } from "../../ui/Table";
 import { Verdict } from "../../ui/Verdict";
 import { usePaging } from "../../view/url";
 import { NewClusterButton } from "../settings/NewClusterButton";
 import { LastHour } from "./LastHour";
 import "./clusters.css";
+
+/** The most clusters that the server judges for one request. */
+const RANKING_PAGE_ROWS = 100;
+
+async function fetchRanking(query: Paging) {
+  const page = await unwrap(api.GET("/api/v1/health", { params: { query } }));
+  return { ...page, items: page.items.map((row) => ({ ...row, id: row.cluster.id })) };
+}
+
+const describeNodes = ({ cluster }: ClusterHealth) => `${cluster.nodesOnline} of ${cluster.nodes}`;
 
 const pathOf = (page: string, { cluster }: ClusterHealth) => `${page}?cluster=${cluster.id}`;
 
@@ -34,7 +46,7 @@ export function ClustersPage() {
     state !== "empty" && layers?.find(({ name }) => name === cluster.headlineLayer)?.title,
   ];
 
-  const columns: Column<ClusterHealth>[] = [
+  const columns: PagedColumn<ClusterHealth>[] = [
     {
       title: "Cluster",
       value: (row) => row.cluster.name + (row.cluster.simulated ? " (simulated)" : ""),
@@ -47,9 +59,13 @@ export function ClustersPage() {
         </>
       ),
     },
-    { title: "Health", cell: ({ state }) => <Badge tone={STATES[state].tone}>{STATES[state].word}</Badge> },
-    { title: "Look at first", cell: (row) => <Gravest health={row} /> },
-    { title: "Nodes online", numeric: true, cell: ({ cluster }) => `${cluster.nodesOnline} of ${cluster.nodes}` },
+    {
+      title: "Health",
+      value: ({ state }) => STATES[state].word,
+      cell: ({ state }) => <Badge tone={STATES[state].tone}>{STATES[state].word}</Badge>,
+    },
+    { title: "Look at first", value: describeGravest, cell: (row) => <Gravest health={row} /> },
+    { title: "Nodes online", numeric: true, value: describeNodes, cell: describeNodes },
     {
       title: "Open alerts",
       numeric: true,
@@ -80,6 +96,7 @@ export function ClustersPage() {
           error={error}
           empty={<Empty icon={Boxes} title="No clusters yet" />}
           columns={columns}
+          sheet={async () => sheetOf(columns, await fetchAll(fetchRanking, RANKING_PAGE_ROWS))}
         />
         <Pager {...paging} total={data?.total} />
       </Panel>
@@ -104,18 +121,30 @@ function Summary({ rows, total, error }: { rows: ClusterHealth[]; total: number;
   return <Verdict tone={STATES[unwell[0].state].tone} title={title} />;
 }
 
-function Gravest({ health }: { health: ClusterHealth }) {
+/** What is wrong with a cluster: the first thing to look at, and how many others there are. */
+function gravestOf(health: ClusterHealth) {
   const { state, concerns, findings } = health;
   const all = [
     ...findings.map(({ severity, title }) => ({ severity, text: `${title}.`, viewPath: pathOf("/", health) })),
     ...concerns,
   ];
   const first = all.find(({ severity }) => severity === state) ?? all[0];
-  if (!first) return <span className="wrap muted">{state === "unknown" ? NO_SAMPLES : UNKNOWN}</span>;
+  return { first, rest: all.length > 1 ? ` And ${all.length - 1} more.` : "" };
+}
+
+function describeGravest(health: ClusterHealth) {
+  const { first, rest } = gravestOf(health);
+  if (first) return first.text + rest;
+  return health.state === "unknown" ? NO_SAMPLES : null;
+}
+
+function Gravest({ health }: { health: ClusterHealth }) {
+  const { first, rest } = gravestOf(health);
+  if (!first) return <span className="wrap muted">{describeGravest(health) ?? UNKNOWN}</span>;
   return (
     <span className="wrap">
       <Link to={first.viewPath}>{first.text}</Link>
-      {all.length > 1 && <span className="muted"> And {all.length - 1} more.</span>}
+      {rest && <span className="muted">{rest}</span>}
     </span>
   );
 }

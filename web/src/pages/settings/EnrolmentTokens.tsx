@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "../../api/client";
-import { WHOLE_LIST } from "../../api/queries";
+import { fetchAll } from "../../api/pages";
 import { formatMoment } from "../../format/time";
 import { Panel } from "../../ui/Panel";
 import { Table } from "../../ui/Table";
@@ -12,18 +12,16 @@ export function EnrolmentTokens() {
   const { data, error } = useQuery({
     queryKey: ["enrolment-tokens", clusterId],
     queryFn: () =>
-      unwrap(
-        api.GET("/api/v1/clusters/{id}/enrolment-tokens", {
-          params: { path: { id: clusterId }, query: WHOLE_LIST },
-        }),
+      fetchAll((query) =>
+        unwrap(api.GET("/api/v1/clusters/{id}/enrolment-tokens", { params: { path: { id: clusterId }, query } })),
       ),
   });
-  if (!error && !data?.total) return null;
+  if (!error && !data?.length) return null;
   return (
     <Panel title="Enrolment tokens" caption="Each lets new nodes join until it expires">
       <Table
         label="Enrolment tokens"
-        rows={data?.items}
+        rows={data}
         rowKey={(token) => token.id}
         error={error}
         columns={[

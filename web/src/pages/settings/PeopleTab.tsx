@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { UserPlus } from "lucide-react";
 import { useState } from "react";
 import { api, unwrap } from "../../api/client";
+import { fetchAll, type Paging } from "../../api/pages";
 import { useSession } from "../../api/queries";
 import type { PasswordLink, Role, User } from "../../api/types";
 import { capitalise } from "../../format/quantity";
@@ -10,16 +11,21 @@ import { CopyBox } from "../../ui/CopyBox";
 import { Dialog, DialogButton } from "../../ui/Dialog";
 import { Input } from "../../ui/Fields";
 import { Panel } from "../../ui/Panel";
-import { Pager, Table } from "../../ui/Table";
+import { Pager, sheetOf, Table, type PagedColumn } from "../../ui/Table";
 import { usePaging } from "../../view/url";
 import { RemoveButton, RoleSelect } from "./parts";
+
+const fetchPeople = (query: Paging) => unwrap(api.GET("/api/v1/users", { params: { query } }));
+
+const describePassword = (user: User) =>
+  user.singleSignOn ? "Single sign-on" : user.hasPassword ? "Set" : "Not set yet";
 
 export function PeopleTab() {
   const query = usePaging(50);
   const ownId = useSession().data?.userId;
   const { data, error } = useQuery({
     queryKey: ["users", query],
-    queryFn: () => unwrap(api.GET("/api/v1/users", { params: { query } })),
+    queryFn: () => fetchPeople(query),
   });
   const [link, setLink] = useState<PasswordLink>();
 
@@ -40,6 +46,30 @@ export function PeopleTab() {
     </DialogButton>
   );
 
+  const columns: PagedColumn<User>[] = [
+    {
+      title: "User name",
+      value: (user) => user.userName,
+      cell: (user) => (
+        <>
+          <b className="truncate">{user.userName}</b> {user.id === ownId && <span className="muted">(you)</span>}
+        </>
+      ),
+    },
+    { title: "Role", value: (user) => capitalise(user.role), cell: (user) => capitalise(user.role) },
+    {
+      title: "Password",
+      value: describePassword,
+      cell: describePassword,
+    },
+    { title: "Added", value: (user) => new Date(user.createdAt), cell: (user) => formatDate(user.createdAt) },
+    {
+      title: "Actions",
+      actions: true,
+      cell: (user) => user.id !== ownId && <Actions user={user} onLink={setLink} />,
+    },
+  ];
+
   return (
     <Panel title="People" caption="Who can sign in" aside={invite}>
       <Table
@@ -47,27 +77,8 @@ export function PeopleTab() {
         rows={data?.items}
         rowKey={(user) => user.id}
         error={error}
-        columns={[
-          {
-            title: "User name",
-            cell: (user) => (
-              <>
-                <b className="truncate">{user.userName}</b> {user.id === ownId && <span className="muted">(you)</span>}
-              </>
-            ),
-          },
-          { title: "Role", cell: (user) => capitalise(user.role) },
-          {
-            title: "Password",
-            cell: (user) => (user.singleSignOn ? "Single sign-on" : user.hasPassword ? "Set" : "Not set yet"),
-          },
-          { title: "Added", cell: (user) => formatDate(user.createdAt) },
-          {
-            title: "Actions",
-            actions: true,
-            cell: (user) => user.id !== ownId && <Actions user={user} onLink={setLink} />,
-          },
-        ]}
+        columns={columns}
+        sheet={async () => sheetOf(columns, await fetchAll(fetchPeople))}
       />
       <Pager {...query} total={data?.total} />
       {link && (
@@ -100,6 +111,9 @@ function Actions({ user, onLink }: { user: User; onLink: (link: PasswordLink) =>
             }
           >
             <RoleSelect initial={user.role} />
+            {user.role !== "viewer" && (
+              <p>A lower role also lowers the API tokens that they made, and revokes their other tokens and links.</p>
+            )}
           </DialogButton>
           <DialogButton
             button={{ variant: "quiet", children: "Password link" }}
@@ -121,7 +135,7 @@ function Actions({ user, onLink }: { user: User; onLink: (link: PasswordLink) =>
           {user.singleSignOn
             ? "Their sessions end, but they can sign in again while the provider has them in a group."
             : "They can no longer sign in."}{" "}
-          What they did stays in the audit log.
+          The tokens and links that they made are revoked. What they did stays in the audit log.
         </p>
       </RemoveButton>
     </div>

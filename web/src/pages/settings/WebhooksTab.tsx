@@ -20,10 +20,10 @@ import { FORMATS } from "./formats";
 import { RemoveButton } from "./parts";
 import { WebhookForm } from "./WebhookForm";
 
-function Health({ webhook: { enabled, last, pending } }: { webhook: Webhook }) {
+function Health({ webhook: { enabled, last, pending, failingSince } }: { webhook: Webhook }) {
   if (!enabled) return <Badge tone="neutral">Off</Badge>;
-  if (!last) return <Badge tone="neutral">Not tried yet</Badge>;
-  if (last.status && last.status < 300) return <Badge tone="good">Working</Badge>;
+  if (!last && !failingSince) return <Badge tone="neutral">Not tried yet</Badge>;
+  if (!failingSince && last?.status && last.status < 300) return <Badge tone="good">Working</Badge>;
   return <Badge tone="bad">Failing{pending > 0 && `, ${formatCount(pending)} waiting`}</Badge>;
 }
 
