@@ -45,7 +45,7 @@ public sealed class Token
     /// <summary>Of a password link.</summary>
     public Guid? UserId { get; set; }
 
-    /// <summary>The person who made it, in person or through other tokens. Null if the server's own settings did.</summary>
+    /// <summary>The person who made it, directly or through tokens. Null if no person is behind it.</summary>
     public Guid? OwnerId { get; set; }
 
     public string CreatedBy { get; set; } = "";

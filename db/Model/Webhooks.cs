@@ -29,7 +29,7 @@ public sealed class Webhook
     /// <summary>Nothing is sent before this: a server is sending now, or the receiver wants a pause.</summary>
     public DateTimeOffset NotBefore { get; set; }
 
-    /// <summary>Why a message was given up or answered with 410. The next to arrive clears it, once people are told.</summary>
+    /// <summary>Why a message was given up or got a 410. The next to arrive clears it, once people are told.</summary>
     public string? Failure { get; set; }
 
     /// <summary>When people were told that its messages do not arrive; null while they do arrive.</summary>

@@ -5,7 +5,8 @@ using Microsoft.EntityFrameworkCore.Storage;
 namespace Headroom.Server.Access;
 
 /// <summary>People's accounts. Nobody is ever told a password: each person sets their own through a one-time link.</summary>
-internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit audit, Settings settings, TimeProvider clock)
+internal sealed class Accounts(
+    HeadroomDb db, UserManager<User> users, Audit audit, Settings settings, TimeProvider clock)
 {
     public const int MinPasswordLength = 10;
     public const int MaxPasswordLength = 256;
@@ -40,7 +41,8 @@ internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit aud
     {
         var admins = await LocalAdmins.OrderBy(user => user.CreatedAt).ToListAsync();
         if (admins.Any(admin => admin.PasswordHash is not null)) return null;
-        return admins.Count > 0 ? await IssueLinkAsync(admins[0]) : await InviteAsync(await FreeNameAsync(), Role.Admin);
+        if (admins.Count > 0) return await IssueLinkAsync(admins[0]);
+        return await InviteAsync(await FreeNameAsync(), Role.Admin);
     }
 
     public Task<bool> HasLocalAdminAsync() => LocalAdmins.AnyAsync();
@@ -60,7 +62,8 @@ internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit aud
     {
         await using var change = await BeginAsync();
         var hash = Tokens.Hash(secret);
-        var link = await db.TokensWithinOwnersRole().Unexpired(clock.GetUtcNow()).SingleOrDefaultAsync(token => token.Kind == TokenKind.PasswordLink && token.Hash == hash)
+        var link = await db.TokensWithinOwnersRole().Unexpired(clock.GetUtcNow())
+            .SingleOrDefaultAsync(token => token.Kind == TokenKind.PasswordLink && token.Hash == hash)
             ?? throw ApiException.Unauthorized("This link has been used, has expired or was replaced. Ask an admin for a new one, or run \"headroom reset-password\".");
         var user = await db.Users.SingleAsync(user => user.Id == link.UserId);
         CheckPassword(password);
@@ -94,7 +97,8 @@ internal sealed class Accounts(HeadroomDb db, UserManager<User> users, Audit aud
         user.Role = role;
         await users.UpdateSecurityStampAsync(user);
         var tokens = await db.LimitTokensAsync(user, role);
-        await audit.SaveAsync("user.change_role", $"Changed {user.UserName} from {earlier.Name()} to {role.Name()}.{tokens}");
+        await audit.SaveAsync(
+            "user.change_role", $"Changed {user.UserName} from {earlier.Name()} to {role.Name()}.{tokens}");
         await change.CommitAsync();
         return user;
     }

@@ -45,7 +45,8 @@ internal sealed class BearerAuthentication(
     private async Task<AuthenticateResult> FindTokenAsync(byte[] hash)
     {
         var now = TimeProvider.GetUtcNow();
-        var found = db.TokensWithinOwnersRole().Where(token => token.Hash == hash && token.Kind != TokenKind.PasswordLink);
+        var found = db.TokensWithinOwnersRole()
+            .Where(token => token.Hash == hash && token.Kind != TokenKind.PasswordLink);
         var token = await found.AsNoTracking().SingleOrDefaultAsync(Context.RequestAborted);
         if (token is null) return AuthenticateResult.Fail("This token is not known here: it is mistyped, revoked, or from another server.");
         if (token.ExpiresAt <= now) return AuthenticateResult.Fail($"This token expired at {token.ExpiresAt:u}. An admin can make a new one in Settings.");

@@ -32,7 +32,8 @@ internal sealed class ProviderAccounts(HeadroomDb db, UserManager<User> users, A
                 (user.Role, user.UserName) = (role!.Value, isNameTaken ? user.UserName : name);
                 await users.UpdateSecurityStampAsync(user);
             }
-            await audit.SaveAsync("session.start", $"Signed in by single sign-on, as {user.Role.Name()}.{tokens}", user.UserName);
+            await audit.SaveAsync(
+                "session.start", $"Signed in by single sign-on, as {user.Role.Name()}.{tokens}", user.UserName);
         }
         await change.CommitAsync();
         return (refusal is null ? user : null, refusal);

@@ -7,7 +7,7 @@ namespace Headroom.Server.Access;
 /// <summary>A cookie and an open connection both outlive the check that admitted them.</summary>
 internal sealed class Revocations(HeadroomDb db, IOptions<IdentityOptions> identity, TimeProvider clock)
 {
-    /// <summary>False once the session has ended, its person's role or password has changed, or the API token is gone.</summary>
+    /// <summary>False once the session or the API token is gone, or the person's role or password has changed.</summary>
     public async Task<bool> StillHoldsAsync(ClaimsPrincipal caller)
     {
         if (caller.UserId() is { } userId)

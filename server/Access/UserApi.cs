@@ -14,7 +14,8 @@ internal static class UserApi
             .WithSummary("Add a person, and get the link with which they set their password");
         users.MapPatch("/{id}", async (Guid id, UserChange change, Accounts accounts) => View(await accounts.ChangeRoleAsync(id, change.Role), singleSignOn: false))
             .WithSummary("Change a person's role, ending their sessions and lowering their tokens to it");
-        users.MapDelete("/{id}", RemoveAsync).WithSummary("Remove a person, revoking the tokens and links that they made");
+        users.MapDelete("/{id}", RemoveAsync)
+            .WithSummary("Remove a person, revoking the tokens and links that they made");
         users.MapPost("/{id}/password-link", async (Guid id, Accounts accounts) => await accounts.IssueLinkAsync(await accounts.FindAsync(id)))
             .WithSummary("Make a new password link for a person");
     }

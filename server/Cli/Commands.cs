@@ -78,8 +78,10 @@ internal static class Commands
         // A server with single sign-on starts without a local admin, and this is the way in while its provider is down.
         if (user is null && await accounts.HasLocalAdminAsync())
         {
-            var admins = await users.Users.Where(one => one.Role == Role.Admin).Select(one => one.UserName).ToListAsync();
-            throw new SetupException($"There is no person named {Input.Quote(name)}. The admins are: {string.Join(", ", admins)}.");
+            var admins = await users.Users.Where(one => one.Role == Role.Admin)
+                .Select(one => one.UserName).ToListAsync();
+            throw new SetupException(
+                $"There is no person named {Input.Quote(name)}. The admins are: {string.Join(", ", admins)}.");
         }
         var link = user is null ? await accounts.InviteAsync(name, Role.Admin) : await accounts.IssueLinkAsync(user);
         Console.WriteLine($"Open this link to set a new password for {link.UserName}. It works once, within a day.\n\n  {new Uri(settings.PublicUrl ?? settings.LocalUrl, link.Path).AbsoluteUri}\n");

@@ -48,7 +48,8 @@ internal sealed class InstallCommand : Command
             Environment.GetEnvironmentVariable(SetupToken.Variable), saved.GetValueOrDefault(SetupToken.Variable));
         var (values, state) = (Merge(saved, Environment.GetEnvironmentVariables()), installation.Inside(installation.StateFolder));
         if (!values.TryAdd(Data, state) && values[Data] != state) throw new SetupException($"The service keeps its state in {state}. Unset {Data}, and mount another disk there if it needs one.");
-        var settings = Settings.From(name => name == SetupToken.Variable ? token?.Secret : values.GetValueOrDefault(name));
+        var settings = Settings.From(
+            name => name == SetupToken.Variable ? token?.Secret : values.GetValueOrDefault(name));
         if (installation.IsLive && settings.CertificateSource is not null) ServerCertificate.Open(settings);
         if (installation.IsLive && !File.Exists(installation.SettingsFile)) ServeCommand.CheckAddress(settings.Url);
 
@@ -56,7 +57,7 @@ internal sealed class InstallCommand : Command
         Console.WriteLine($"Installed in {installation.ProgramFolder}. Its log: {installation.Log}");
         if (!installation.IsLive)
         {
-            if (token is not null) Console.WriteLine($"{SetupToken.Variable} is not saved, so the service will not accept it.");
+            if (token is not null) Console.WriteLine($"{SetupToken.Variable} is not saved, so it will not work.");
             return 0;
         }
 

@@ -36,7 +36,8 @@ internal sealed class LocalAgents(
         var (known, host) = (await ClusterOfAsync(data), Environment.MachineName);
         var enrolled = known is null
             ? null
-            : await db.Nodes.AsNoTracking().FirstOrDefaultAsync(node => node.ClusterId == known.Id && node.Name == host);
+            : await db.Nodes.AsNoTracking()
+                .FirstOrDefaultAsync(node => node.ClusterId == known.Id && node.Name == host);
         if (enrolled is { CredentialHash: null })
         {
             logger.Trouble($"{title} was revoked, so it is not started. To enrol it again, delete {data} and restart.");

@@ -14,7 +14,7 @@ internal static class ServeCommand
 
     private static readonly TimeSpan RenewalNotice = TimeSpan.FromDays(14);
 
-    /// <param name="children">Each prepares a program that is run for as long as the server is, or gives null for none.</param>
+    /// <param name="children">Each prepares a program that is run for as long as the server is, or none.</param>
     public static async Task RunAsync(Settings settings, params Func<LocalAgents, Task<ChildProgram?>>[] children)
     {
         // Caught from the start: ended by default in mid-start, the process would leave PostgreSQL running.
@@ -31,7 +31,8 @@ internal static class ServeCommand
         {
             await using var database = await Database.OpenAsync(settings, share: false, stop.Token);
             await using var app = ServerApp.Build(settings, database, TimeProvider.System);
-            var greeting = await GreetAsync(app, settings, settings.PublicUrl ?? settings.LocalUrl, SavedSettings.IsInstalled);
+            var greeting = await GreetAsync(
+                app, settings, settings.PublicUrl ?? settings.LocalUrl, SavedSettings.IsInstalled);
             var programs = await PrepareAsync(app, children);
             await ListenAsync(app, settings.Url, stop.Token);
             foreach (var program in programs) program.Start(app.Logger);
@@ -49,8 +50,9 @@ internal static class ServeCommand
     }
 
     /// <summary>Logs what is amiss, and gives the words that tell where to sign in.</summary>
-    /// <param name="isLogged">The words go to a service's log, whose readers must not be able to make themselves admin.</param>
-    public static async Task<string> GreetAsync(WebApplication app, Settings settings, Uri address, bool isLogged = false)
+    /// <param name="isLogged">The words go to a service's log, whose readers must not become admins.</param>
+    public static async Task<string> GreetAsync(
+        WebApplication app, Settings settings, Uri address, bool isLogged = false)
     {
         // Servers that start together would each make the first admin, and each a key that the other does not know.
         await using var holder = app.Services.GetRequiredService<Database>().NewContext();
@@ -66,10 +68,12 @@ internal static class ServeCommand
         if (settings.Certificate?.Leaf.NotAfter is { } end && end < DateTime.Now + RenewalNotice) app.Logger.Trouble($"The certificate is valid only until {end.ToUniversalTime():u}.");
 
         var accounts = scope.ServiceProvider.GetRequiredService<Accounts>();
-        return $"\nHeadroom {Settings.Version} is running. {await DescribeSignInAsync(accounts, settings, address, isLogged)}\n";
+        var signIn = await DescribeSignInAsync(accounts, settings, address, isLogged);
+        return $"\nHeadroom {Settings.Version} is running. {signIn}\n";
     }
 
-    private static async Task<string> DescribeSignInAsync(Accounts accounts, Settings settings, Uri address, bool isLogged)
+    private static async Task<string> DescribeSignInAsync(
+        Accounts accounts, Settings settings, Uri address, bool isLogged)
     {
         var signIn = $"Sign in at\n\n  {address}";
         if (await accounts.HasAdminWithPasswordAsync()) return signIn;
@@ -83,7 +87,8 @@ internal static class ServeCommand
         return $"Open this link to choose a password for {link.UserName}; it works once.\n\n  {url}";
     }
 
-    private static async Task<List<ChildProgram>> PrepareAsync(WebApplication app, Func<LocalAgents, Task<ChildProgram?>>[] children)
+    private static async Task<List<ChildProgram>> PrepareAsync(
+        WebApplication app, Func<LocalAgents, Task<ChildProgram?>>[] children)
     {
         await using var scope = app.Services.CreateAsyncScope();
         var agents = ActivatorUtilities.CreateInstance<LocalAgents>(scope.ServiceProvider);

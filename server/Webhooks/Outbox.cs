@@ -59,7 +59,8 @@ internal sealed class Outbox(HeadroomDb db, Settings settings, SteadyClock clock
             if (!await dropped.AnyAsync(cancel)) continue;
             await db.Webhooks.Where(webhook => webhook.Id == id && webhook.Enabled)
                 .ExecuteUpdateAsync(set => set.SetProperty(webhook => webhook.Failure, Dropped), cancel);
-            await dropped.ExecuteUpdateAsync(set => set.SetProperty(delivery => delivery.State, DeliveryState.Failed), cancel);
+            await dropped.ExecuteUpdateAsync(
+                set => set.SetProperty(delivery => delivery.State, DeliveryState.Failed), cancel);
         }
     }
 }

@@ -30,6 +30,7 @@ internal static class RetryPolicy
     private static bool IsFinal(WebhookFormat format, Attempt attempt)
     {
         var isHosted = format is not (WebhookFormat.Standard or WebhookFormat.Alertmanager);
-        return attempt.Outcome == Sender.Unrenderable || (isHosted && attempt.Status == StatusCodes.Status400BadRequest);
+        return attempt.Outcome == Sender.Unrenderable
+            || (isHosted && attempt.Status == StatusCodes.Status400BadRequest);
     }
 }

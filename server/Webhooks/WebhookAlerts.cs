@@ -22,7 +22,8 @@ internal sealed class WebhookAlerts(HeadroomDb db, Announcer announcer, TimeProv
 
     public async Task LoadOpenAsync(CancellationToken cancel)
     {
-        var open = await db.Alerts.Where(alert => alert.RuleId == RuleId && alert.ResolvedAt == null).ToListAsync(cancel);
+        var open = await db.Alerts.Where(alert => alert.RuleId == RuleId && alert.ResolvedAt == null)
+            .ToListAsync(cancel);
         _open = open.ToLookup(alert => alert.Members()[0].Key);
     }
 
@@ -83,7 +84,7 @@ internal sealed class WebhookAlerts(HeadroomDb db, Announcer announcer, TimeProv
             .FirstOrDefaultAsync(cancel);
     }
 
-    /// <summary>The other webhooks that take warnings; or all the others if none does, since someone must hear.</summary>
+    /// <summary>The others that take warnings; or all the others if none does, since someone must hear.</summary>
     private async Task<Guid[]> ChooseReceiversAsync(Webhook failing, CancellationToken cancel)
     {
         var others = await db.Webhooks.AsNoTracking()

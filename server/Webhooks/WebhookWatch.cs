@@ -3,7 +3,7 @@ using Headroom.Server.Hosting;
 
 namespace Headroom.Server.Webhooks;
 
-/// <summary>Notices when a webhook's messages stop arriving and when they arrive again, and tells people of both.</summary>
+/// <summary>Tells people when a webhook's messages stop arriving, and when they arrive again.</summary>
 internal sealed class WebhookWatch(
     HeadroomDb db, WebhookAlerts alerts, Audit audit, TimeProvider clock, ILogger<WebhookWatch> logger)
 {
@@ -49,7 +49,8 @@ internal sealed class WebhookWatch(
         {
             webhook.FailingSince = null;
             await alerts.ResolveAsync(webhook, "Messages arrive again.");
-            await audit.SaveAsync("webhook.recovered", $"Messages reach the webhook {webhook.Name} again.", Audit.Server);
+            await audit.SaveAsync(
+                "webhook.recovered", $"Messages reach the webhook {webhook.Name} again.", Audit.Server);
         }
     }
 

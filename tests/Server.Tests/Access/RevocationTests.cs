@@ -143,14 +143,16 @@ public sealed class RevocationTests(TestServer server) : IClassFixture<TestServe
     /// <summary>Tokens of each kind, made by the person and by a token of theirs.</summary>
     private async Task<Issued> IssueEverythingAsync(ApiClient browser)
     {
-        var enrolment = $"clusters/{(await browser.PostAsync("clusters", new { name = Guid.NewGuid() })).Text("id")}/enrolment-tokens";
+        var cluster = await browser.PostAsync("clusters", new { name = Guid.NewGuid() });
+        var enrolment = $"clusters/{cluster.Text("id")}/enrolment-tokens";
         var first = (await browser.PostAsync("tokens", new { name = "first", role = "admin" })).Text("token");
         using var script = new ApiClient(server.Url, first);
         var second = (await script.PostAsync("tokens", new { name = "second", role = "admin" })).Text("token");
         JsonNode[] enrolmentTokens = [await browser.PostAsync(enrolment), await script.PostAsync(enrolment)];
         var invitation = await script.PostAsync("users", new { userName = Guid.NewGuid(), role = "admin" });
 
-        var issued = new Issued([first, second], [.. enrolmentTokens.Select(one => one.Text("token"))], invitation.Text("path"));
+        var issued = new Issued(
+            [first, second], [.. enrolmentTokens.Select(one => one.Text("token"))], invitation.Text("path"));
         Assert.Equal([200, 200], await StatusesAsync("users", issued.ApiTokens));
         Assert.Equal([200, 200], await StatusesAsync("downloads", issued.EnrolmentTokens));
         return issued;
@@ -167,7 +169,8 @@ public sealed class RevocationTests(TestServer server) : IClassFixture<TestServe
         return statuses;
     }
 
-    private async Task<string> LastAuditSummaryAsync() => (await server.Admin.GetAsync("audit")).Items()[0].Text("summary");
+    private async Task<string> LastAuditSummaryAsync() =>
+        (await server.Admin.GetAsync("audit")).Items()[0].Text("summary");
 
     private ApiClient CopyOf(ApiClient browser)
     {

@@ -12,7 +12,8 @@ public class TokenOwnerMigrationTests(TestPostgres postgres)
 
     // A token's name says what the test is about; a number is a day. The kinds are 0 API, 1 enrolment and 2 link.
     private const string StoredByFirstRelease = """
-        CREATE FUNCTION day(number int) RETURNS timestamptz RETURN timestamptz '2026-01-01Z' + number * interval '1 day';
+        CREATE FUNCTION day(number int) RETURNS timestamptz
+        RETURN timestamptz '2026-01-01Z' + number * interval '1 day';
 
         INSERT INTO users (
             id, user_name, role, created_at,

@@ -44,7 +44,8 @@ public sealed class SystemdTests : IDisposable
     {
         var given = new Dictionary<string, string> { ["HEADROOM_ADMIN_TOKEN"] = "given" };
         Assert.Empty(InstallCommand.Merge([], given));
-        Assert.Empty(InstallCommand.Merge(new() { ["HEADROOM_ADMIN_TOKEN"] = "saved" }, new Dictionary<string, string>()));
+        Assert.Empty(InstallCommand.Merge(
+            new() { ["HEADROOM_ADMIN_TOKEN"] = "saved" }, new Dictionary<string, string>()));
     }
 
     public void Dispose() => _temp.Dispose();

@@ -21,7 +21,8 @@ public class FailingWebhookTests(TestServer server) : AlertingTests(server)
         await WaitAsync(10);
 
         var alert = Assert.Single(await WebhookAlertsAsync());
-        Assert.Equal(("firing", "Messages do not reach the webhook on call"), (alert.Text("state"), alert.Text("title")));
+        Assert.Equal(("firing", "Messages do not reach the webhook on call"),
+            (alert.Text("state"), alert.Text("title")));
         Assert.Contains("410", alert["explanation"]!.Text("summary"));
         Assert.Equal("webhook.failing", await LastAuditActionAsync());
         Assert.NotNull((await WebhookAsync())["failingSince"]);
@@ -67,7 +68,8 @@ public class FailingWebhookTests(TestServer server) : AlertingTests(server)
         Server.Clock.Advance(RetryPolicy.GiveUpAfter + TimeSpan.FromMinutes(1));
         await Server.Get<Evaluator>().SweepAsync(CancellationToken.None);
         await WaitAsync(10);
-        Assert.StartsWith("Messages were given up", (await WebhookAlertsAsync()).Single()["explanation"]!.Text("summary"));
+        Assert.StartsWith("Messages were given up",
+            (await WebhookAlertsAsync()).Single()["explanation"]!.Text("summary"));
 
         await Api.PostAsync($"webhooks/{WebhookId}/test");
         await WaitAsync(10);
@@ -111,11 +113,13 @@ public class FailingWebhookTests(TestServer server) : AlertingTests(server)
         using Receiver pager = new(), manager = new();
         JsonNode[] webhooks =
         [
-            await Api.PostAsync("webhooks", new { name = "p", format = "pagerduty", url = pager.Url, routingKey = RoutingKey }),
+            await Api.PostAsync("webhooks",
+                new { name = "p", format = "pagerduty", url = pager.Url, routingKey = RoutingKey }),
             await Api.PostAsync("webhooks", new { name = "m", format = "alertmanager", url = manager.Url }),
         ];
         foreach (var webhook in webhooks) await Api.PostAsync($"webhooks/{webhook.Text("id")}/test");
-        await Server.ExecuteAsync($"UPDATE deliveries SET type = '{type}', notice_json = replace(notice_json, 'webhook.test', '{type}')");
+        await Server.ExecuteAsync(
+            $"UPDATE deliveries SET type = '{type}', notice_json = replace(notice_json, 'webhook.test', '{type}')");
 
         await WaitAsync(1);
         await WaitAsync(1);
