@@ -7,10 +7,10 @@ internal static class WebhookApi
 {
     public const int MaxWebhooks = 200;
 
-    private const int MaxUrlLength = 2_048;
-
     // Changes take turns, so that none passes the limit or writes back a secret that another has just replaced.
-    private const string ChangeLock = "webhooks";
+    public const string ChangeLock = "webhooks";
+
+    private const int MaxUrlLength = 2_048;
     private const string PagerDutyUrl = "https://events.pagerduty.com/v2/enqueue";
 
     public static void MapWebhooks(this RouteGroupBuilder api)

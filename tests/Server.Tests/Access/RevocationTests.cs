@@ -1,5 +1,7 @@
 using System.Net;
 using System.Text.Json.Nodes;
+using Headroom.Server.Access;
+using Headroom.Server.Api;
 using Headroom.Server.Cli;
 using Microsoft.Extensions.DependencyInjection;
 
@@ -95,9 +97,15 @@ public sealed class RevocationTests(TestServer server) : IClassFixture<TestServe
     [Fact]
     public async Task Wrong_passwords_sent_at_once_lock_the_account_too()
     {
-        var (_, browser) = await AddPersonAsync("lee", "viewer");
-        async Task<int> SignInAsync(string password) =>
-            (await browser.SendAsync(HttpMethod.Post, "session", new { userName = "lee", password })).Status;
+        await AddPersonAsync("lee", "viewer");
+        // Past HTTP, where this server's small pool would put the requests in a row.
+        async Task<int> SignInAsync(string password)
+        {
+            await using var scope = server.App.Services.CreateAsyncScope();
+            var check = scope.ServiceProvider.GetRequiredService<PasswordCheck>();
+            var error = await Record.ExceptionAsync(() => check.VerifyAsync("lee", password));
+            return error is null ? 200 : Assert.IsType<ApiException>(error).Status;
+        }
 
         var statuses = await Task.WhenAll(Enumerable.Range(0, 14).Select(_ => SignInAsync("wrong")));
 
@@ -114,7 +122,12 @@ public sealed class RevocationTests(TestServer server) : IClassFixture<TestServe
         var id = (await server.Admin.PostAsync("users", new { userName = "liv", role = "viewer" })).Text("userId");
         await server.ExecuteAsync($"DELETE FROM tokens WHERE user_id = '{id}'");
 
-        await Task.WhenAll(Enumerable.Range(0, 8).Select(_ => server.Admin.PostAsync($"users/{id}/password-link")));
+        await Task.WhenAll(Enumerable.Range(0, 8).Select(async _ =>
+        {
+            await using var scope = server.App.Services.CreateAsyncScope();
+            var accounts = scope.ServiceProvider.GetRequiredService<Accounts>();
+            await accounts.IssueLinkAsync(await accounts.FindAsync(Guid.Parse(id)));
+        }));
 
         Assert.Equal(1, await server.CountAsync($"tokens WHERE user_id = '{id}'"));
     }

@@ -1,8 +1,8 @@
 using System.Text.Json.Nodes;
+using Headroom.Db.Model;
 using Headroom.Server.Alerts;
 using Headroom.Server.Hosting;
 using Headroom.Server.Webhooks;
-using Microsoft.EntityFrameworkCore;
 
 namespace Headroom.Server.Tests.Webhooks;
 
@@ -143,26 +143,21 @@ public class FailingWebhookTests(TestServer server) : AlertingTests(server)
     }
 
     [Fact]
-    public async Task Requests_at_once_do_not_pass_the_limit_of_webhooks()
+    public async Task A_request_counts_the_webhook_that_another_server_is_adding()
     {
-        await Server.ExecuteAsync($"""
-            INSERT INTO webhooks (id, name, format, origin, secrets, enabled, not_before, created_at)
-            SELECT gen_random_uuid(), 'filler', 0, '', '', false, now(), now()
-            FROM generate_series(1, {WebhookApi.MaxWebhooks - 2})
-            """);
-        // Reads go on under this lock and writes wait, so every request is under way before any has saved.
         await using var db = Server.Get<Database>().NewContext();
-        await using var gate = await db.Database.BeginTransactionAsync();
-        await db.Database.ExecuteSqlRawAsync("LOCK webhooks IN SHARE MODE");
-        var requests = Task.WhenAll(Enumerable.Range(0, 3).Select(_ =>
-            Api.SendAsync(HttpMethod.Post, "webhooks", new { name = "late", url = Receiver.Url })));
-        const string waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-        await Eventually.GetAsync("three waiting requests", () => Server.CountAsync(waiting), count => count == 3);
-        await gate.CommitAsync();
+        await using var otherServer = await db.BeginExclusiveAsync(WebhookApi.ChangeLock);
+        db.Webhooks.AddRange(Enumerable.Range(1, WebhookApi.MaxWebhooks - 1).Select(_ => new Webhook { Name = "more" }));
+        await db.SaveChangesAsync();
 
-        var answers = await requests;
-        await Server.ExecuteAsync("DELETE FROM webhooks WHERE name = 'filler'");
-        Assert.Equal([201, 409, 409], answers.Select(answer => answer.Status).Order());
+        var request = Api.SendAsync(HttpMethod.Post, "webhooks", new { name = "late", url = Receiver.Url });
+        const string waiting = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        await Eventually.TrueAsync("the request", async () => request.IsCompleted || await Server.CountAsync(waiting) > 0);
+        await otherServer.CommitAsync();
+
+        var (status, _) = await request;
+        await Server.ExecuteAsync("DELETE FROM webhooks WHERE name = 'more'");
+        Assert.Equal(409, status);
     }
 
     private async Task<JsonNode[]> WebhookAlertsAsync() =>
