@@ -6,10 +6,8 @@ using Headroom.Proving.Machine;
 
 namespace Headroom.Proving.Witnesses;
 
-/// <summary>
-/// What fio saw. The mean covers all I/Os; the other latencies are of the slower of reads and writes.
-/// </summary>
-internal sealed record FioResult(long Ios, double Iops, double MeanMs, double P99Ms, double P999Ms, double MaxMs);
+/// <summary>What fio saw, over reads and writes together.</summary>
+internal sealed record FioResult(double Iops, double MeanMs, double P99Ms, double P999Ms, double MaxMs);
 
 /// <summary>The users of a volume: unbuffered random reads and writes of 4 KiB in equal parts, timed by fio.</summary>
 internal sealed class Fio : IAsyncDisposable
@@ -30,7 +28,7 @@ internal sealed class Fio : IAsyncDisposable
         [
             .. Common, .. rate, $"--directory={volume.UsersFolder}", "--filename=data", "--rw=randrw",
             "--ioengine=libaio", $"--iodepth={depth}", "--time_based", "--runtime=15m",
-            "--lat_percentiles=1", "--output-format=json",
+            "--lat_percentiles=1", "--unified_rw_reporting=1", "--output-format=json",
         ];
         var fio = cleanup.Own(new Fio(Shell.StartUrgent("fio", arguments)));
         await Eventually.TrueAsync("fio to start", () => fio.HasOpen(volume.UsersFile));
@@ -59,17 +57,14 @@ internal sealed class Fio : IAsyncDisposable
         var job = JsonNode.Parse(json)!.Items("jobs").Single();
         if (job.Number("error") != 0) throw new InvalidOperationException($"fio failed with errno {job["error"]}.");
 
-        var sides = new[] { job["read"]!, job["write"]! }.Where(side => side.Number("total_ios") > 0).ToList();
-        var ios = sides.Sum(side => side.Number("total_ios"));
-        var totalNs = sides.Sum(side => side.Number("total_ios") * side["lat_ns"]!.Number("mean"));
-        double SlowerMs(Func<JsonNode, double> ns) => sides.Max(side => ns(side["lat_ns"]!)) / 1e6;
+        var all = job["mixed"]!;
+        var latencyNs = all["lat_ns"]!;
         return new(
-            Ios: (long)ios,
-            Iops: sides.Sum(side => side.Number("iops")),
-            MeanMs: totalNs / ios / 1e6,
-            P99Ms: SlowerMs(latency => latency["percentile"]!.Number("99.000000")),
-            P999Ms: SlowerMs(latency => latency["percentile"]!.Number("99.900000")),
-            MaxMs: SlowerMs(latency => latency.Number("max")));
+            Iops: all.Number("iops"),
+            MeanMs: latencyNs.Number("mean") / 1e6,
+            P99Ms: latencyNs["percentile"]!.Number("99.000000") / 1e6,
+            P999Ms: latencyNs["percentile"]!.Number("99.900000") / 1e6,
+            MaxMs: latencyNs.Number("max") / 1e6);
     }
 
     public ValueTask DisposeAsync() => _process.DisposeAsync();
