@@ -62,7 +62,7 @@ internal sealed class Chores(
         {
             await feeds.ListenAsync(stop);
         }
-        catch (Exception error) when (DatabaseTrouble.IsOutage(error))
+        catch (Exception error) when (DatabaseTrouble.Describe(error) is not null)
         {
             // The other chores tell of it. This one's rounds never end well, so it could not tell when it is over.
         }

@@ -3,6 +3,7 @@ using System.Text;
 using System.Text.Json.Nodes;
 using Headroom.Db;
 using Headroom.Server.Alerts;
+using Headroom.Server.Hosting;
 using Headroom.Server.Imports;
 using Npgsql;
 using static Headroom.Server.Tests.Support.ScriptedAgent;
@@ -67,6 +68,25 @@ public class BusyPeopleTests(TestServer server) : TwoAgentTests(server)
         Assert.False(query.IsCompleted);
         foreach (var connection in held) await connection.DisposeAsync();
         Assert.Equal([5], await query);
+    }
+
+    [Fact]
+    public async Task Past_the_queue_of_queries_one_more_is_refused_and_changes_go_on()
+    {
+        using var leave = new CancellationTokenSource();
+        var turns = new List<Task<IDisposable>>();
+        while (turns.Count(turn => !turn.IsCompleted) < Admission.MaxWaiting)
+        {
+            turns.Add(Server.Get<Admission>().TakeTurnAsync(isQuery: true, leave.Token));
+        }
+        using var refusal = await Server.Admin.Http.GetAsync("clusters");
+        await RenameAsync();
+
+        var taken = turns.FindAll(turn => turn.IsCompleted);
+        await leave.CancelAsync();
+        foreach (var turn in taken) (await turn).Dispose();
+        Assert.Equal(HttpStatusCode.TooManyRequests, refusal.StatusCode);
+        Assert.NotNull(refusal.Headers.RetryAfter);
     }
 
     private Task<JsonNode> RenameAsync() =>

@@ -92,11 +92,10 @@ export function StorageTab() {
 }
 
 function ClockNotice({ clock, canAccept }: { clock: NonNullable<Storage["doubtedClock"]>; canAccept: boolean }) {
-  const day = (time: string) => formatDate(Date.parse(time));
   return (
     <Notice tone="warn">
-      The clock of the server's machine has jumped to {day(clock.machineTime)}. Headroom keeps its own time, by which
-      today is {day(clock.serverTime)}, until that clock is set right.{" "}
+      The clock of the server's machine has jumped to {formatDate(clock.machineTime)}. Headroom keeps its own time, by
+      which today is {formatDate(clock.serverTime)}, until that clock is set right.{" "}
       {canAccept && (
         <DialogButton
           button={{ children: "Accept the machine's clock" }}
@@ -105,7 +104,10 @@ function ClockNotice({ clock, canAccept }: { clock: NonNullable<Storage["doubted
           changes="storage"
           onSubmit={() => unwrap(api.POST("/api/v1/storage/clock/accept"))}
         >
-          <p>New data will be dated from {day(clock.machineTime)} on. Stored history keeps its dates.</p>
+          <p>
+            New data will be dated from {formatDate(clock.machineTime)} on. Stored history keeps its dates, so new data
+            takes the place of any history of the same time.
+          </p>
         </DialogButton>
       )}
     </Notice>
