@@ -8,7 +8,8 @@ namespace Headroom.Db.Migrations;
 [Migration("20261229231000_ClockAndDeletions")]
 public sealed class ClockAndDeletions : Migration
 {
-    private const string AlterLogOwner = "ALTER TABLE counter_logs ALTER CONSTRAINT fk_counter_logs_clusters_cluster_id";
+    private const string AlterLogOwner =
+        "ALTER TABLE counter_logs ALTER CONSTRAINT fk_counter_logs_clusters_cluster_id";
 
     protected override void Up(MigrationBuilder migrationBuilder)
     {

@@ -48,7 +48,8 @@ public sealed record ClockRecord(long SeenUntil, IReadOnlyList<ClockGap> Gaps)
     {
         // After a step back, what lies beyond it has not passed after all.
         var passed = now - elapsedSeconds;
-        var gaps = Gaps.Where(gap => gap.From < passed).Select(gap => gap with { To = Math.Min(gap.To, passed) }).ToList();
+        var gaps = Gaps.Where(gap => gap.From < passed)
+            .Select(gap => gap with { To = Math.Min(gap.To, passed) }).ToList();
         var unseen = new ClockGap(SeenUntil + elapsedSeconds, now);
         if (unseen.Seconds >= ShortestGapSeconds) gaps.Add(unseen);
         if (gaps.Count > MaxGaps)

@@ -57,7 +57,7 @@ public sealed class SteadyClock : TimeProvider
         return RecordAsync(cancel);
     }
 
-    /// <summary>Shares the time seen with other servers, and with the next start. The first call reads theirs.</summary>
+    /// <summary>Shares the time seen with other servers and the next start. The first call reads theirs.</summary>
     public async Task RecordAsync(CancellationToken cancel)
     {
         await using var connection = await _source.OpenConnectionAsync(cancel);

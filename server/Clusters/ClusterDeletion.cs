@@ -32,7 +32,7 @@ internal sealed class ClusterDeletion(HeadroomDb db, Audit audit, Announcer anno
         round.ThrowIfAnyFailed();
     }
 
-    /// <summary>Shuts the agents out. Their calls would wait for the rest, each on a connection that others need.</summary>
+    /// <summary>Shuts the agents out. Their calls would wait for the rest, on connections that others need.</summary>
     private async Task BeginAsync(Guid id)
     {
         await using var change = await db.Database.BeginTransactionAsync();
@@ -59,7 +59,8 @@ internal sealed class ClusterDeletion(HeadroomDb db, Audit audit, Announcer anno
             Evaluator.LockOf(id), TopologyIngest.LockOf(id), Compactor.LockOf(id));
 
         // Messages belong to their webhooks, so they outlast the cascade.
-        var open = await db.Alerts.Where(alert => alert.ClusterId == id && alert.ResolvedAt == null).ToListAsync(cancel);
+        var open = await db.Alerts.Where(alert => alert.ClusterId == id && alert.ResolvedAt == null)
+            .ToListAsync(cancel);
         foreach (var alert in open) await announcer.ResolveAsync(alert, "Its cluster was deleted.");
         await db.SaveChangesAsync(cancel);
 

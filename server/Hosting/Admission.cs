@@ -23,7 +23,7 @@ internal sealed class Admission : IDisposable
         _changes = new(Math.Max(1, connections / 4), MaxWaiting, Refusal);
     }
 
-    /// <summary>Changes have turns of their own, so that no flood of queries keeps anyone from stopping a run.</summary>
+    /// <summary>Changes have turns of their own, so that a run can be stopped during a flood of queries.</summary>
     public Task<IDisposable> TakeTurnAsync(bool isQuery, CancellationToken cancel) =>
         (isQuery ? _queries : _changes).TakeAsync(cancel);
 

@@ -68,7 +68,8 @@ internal sealed class Chores(
         }
     }
 
-    private async Task RepeatAsync(string name, TimeSpan pause, Func<CancellationToken, Task> round, CancellationToken stop)
+    private async Task RepeatAsync(
+        string name, TimeSpan pause, Func<CancellationToken, Task> round, CancellationToken stop)
     {
         while (!stop.IsCancellationRequested)
         {

@@ -96,10 +96,13 @@ internal sealed class Database(NpgsqlDataSource source, PrivatePostgres? owned, 
         if (owned is not null) await owned.DisposeAsync();
     }
 
-    private static NpgsqlDataSource PoolOf(NpgsqlConnectionStringBuilder connection, int size) => NpgsqlDataSource.Create(
-        new NpgsqlConnectionStringBuilder(connection.ConnectionString)
+    private static NpgsqlDataSource PoolOf(NpgsqlConnectionStringBuilder connection, int size)
+    {
+        var sized = new NpgsqlConnectionStringBuilder(connection.ConnectionString)
         {
             MinPoolSize = Math.Min(connection.MinPoolSize, size),
             MaxPoolSize = size,
-        });
+        };
+        return NpgsqlDataSource.Create(sized);
+    }
 }

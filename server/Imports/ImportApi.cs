@@ -71,7 +71,7 @@ internal static class ImportApi
         }
     }
 
-    /// <summary>Left to itself, the runtime keeps what a large file took for as long as the machine has memory free.</summary>
+    /// <summary>Left to itself, the runtime keeps what a large file took while the machine has memory free.</summary>
     private static Task ReturnMemoryAsync()
     {
         GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);

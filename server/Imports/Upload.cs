@@ -36,7 +36,8 @@ internal sealed record Upload(string? Name, byte[] Head, string Opening, StreamR
     public StreamReader ReadAgain()
     {
         Text.BaseStream.Position = 0;
-        return new(Text.BaseStream, Text.CurrentEncoding, detectEncodingFromByteOrderMarks: true, HeadBytes, leaveOpen: true);
+        return new(
+            Text.BaseStream, Text.CurrentEncoding, detectEncodingFromByteOrderMarks: true, HeadBytes, leaveOpen: true);
     }
 
     public ValueTask DisposeAsync() => Text.BaseStream.DisposeAsync();

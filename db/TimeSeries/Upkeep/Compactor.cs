@@ -86,7 +86,8 @@ public sealed class Compactor(NpgsqlDataSource source, Partitions partitions, Ca
     }
 
     /// <summary>Rebuilds the stale periods that have ended and have nothing pending inside them.</summary>
-    private async Task RollUpAsync(NpgsqlConnection connection, int resolution, long now, JobRound round, CancellationToken cancel)
+    private async Task RollUpAsync(
+        NpgsqlConnection connection, int resolution, long now, JobRound round, CancellationToken cancel)
     {
         var due = await connection.ListAsync("""
             WITH s AS MATERIALIZED (

@@ -55,8 +55,8 @@ public sealed record DiskUse(long InboxBytes, IReadOnlyList<PartitionSize> Secon
         var hoursCutoff = trimmed.HoursCutoff(seen);
 
         long Expired(IEnumerable<PartitionSize> partitions, long from) => partitions.Where(partition => partition.To <= from).Sum(partition => partition.Bytes);
-        var excess = Bytes - Expired(Seconds, secondsCutoff) - Expired(Minutes, minutesCutoff) - Expired(Hours, hoursCutoff)
-            - (retention.BudgetBytes ?? long.MaxValue);
+        var excess = Bytes - Expired(Seconds, secondsCutoff) - Expired(Minutes, minutesCutoff)
+            - Expired(Hours, hoursCutoff) - (retention.BudgetBytes ?? long.MaxValue);
         long Drop(IEnumerable<PartitionSize> partitions, long droppedUntil, long keptFrom, long limit)
         {
             foreach (var partition in partitions.TakeWhile(partition => partition.To <= limit && (partition.To <= keptFrom || excess > 0)))

@@ -72,7 +72,8 @@ public sealed class Housekeeper(NpgsqlDataSource source, Partitions partitions, 
     }
 
     /// <summary>VMs come and go. Once the last roll-up of one has been dropped, nothing of it stays.</summary>
-    private static async Task ForgetEntitiesAsync(NpgsqlConnection connection, Retention retention, ClockRecord seen, CancellationToken cancel)
+    private static async Task ForgetEntitiesAsync(
+        NpgsqlConnection connection, Retention retention, ClockRecord seen, CancellationToken cancel)
     {
         await connection.ExecuteAsync("""
             WITH waiting AS MATERIALIZED (SELECT DISTINCT node_id, roster_id FROM inbox), unused AS (

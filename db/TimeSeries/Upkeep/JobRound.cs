@@ -2,7 +2,7 @@ using System.Collections.Concurrent;
 
 namespace Headroom.Db.TimeSeries;
 
-/// <summary>Steps of a background job failed, and the rest were done. The inner exception is the first step's.</summary>
+/// <summary>Steps of a job failed, and the rest were done. The inner exception is the first step's.</summary>
 public sealed class StepsFailedException(string firstStep, int count, Exception firstError)
     : Exception($"Could not {firstStep}{(count > 1 ? $", nor do {count - 1:N0} more" : "")}", firstError);
 

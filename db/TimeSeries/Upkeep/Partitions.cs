@@ -54,13 +54,15 @@ public sealed class Partitions(NpgsqlDataSource source)
         NpgsqlConnection connection, SampleTable table, long start, CancellationToken cancel)
     {
         var name = $"{table.Name}_{start}";
+        var isInbox = table == SampleTable.Inbox;
         try
         {
-            if (table != SampleTable.Inbox && await AwaitsCompactionAsync(connection, table, start, cancel)) return true;
+            if (!isInbox && await AwaitsCompactionAsync(connection, table, start, cancel)) return true;
             await using var transaction = await connection.BeginTransactionAsync(cancel);
             // While this waits for its lock, so does everyone behind it.
-            await connection.ExecuteAsync($"SET LOCAL lock_timeout = '200ms'; LOCK TABLE ONLY {table.Name}", [], cancel);
-            var hasFrames = table == SampleTable.Inbox
+            await connection.ExecuteAsync(
+                $"SET LOCAL lock_timeout = '200ms'; LOCK TABLE ONLY {table.Name}", [], cancel);
+            var hasFrames = isInbox
                 && await connection.SingleAsync<bool>($"SELECT EXISTS (SELECT 1 FROM {name})", [], cancel);
             if (hasFrames) return true;
             await connection.ExecuteAsync($"DROP TABLE {name}", [], cancel);

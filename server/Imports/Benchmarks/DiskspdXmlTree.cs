@@ -78,7 +78,10 @@ internal static class DiskspdXmlTree
     {
         foreach (var tag in xml.Split('<'))
         {
-            if (xml[tag].Length > LongestTag) throw Refusal($"The XML has a tag or text of over {LongestTag:N0} characters.");
+            if (xml[tag].Length > LongestTag)
+            {
+                throw Refusal($"The XML has a tag or text of over {LongestTag:N0} characters.");
+            }
         }
     }
 
@@ -89,11 +92,15 @@ internal static class DiskspdXmlTree
     {
         private int _count;
 
-        public override string Add(char[] key, int start, int len) => Get(key, start, len) ?? Add(new string(key, start, len));
+        public override string Add(char[] key, int start, int len) =>
+            Get(key, start, len) ?? Add(new string(key, start, len));
 
         public override string Add(string key)
         {
-            if (Get(key) is null && ++_count > MaxNames) throw Refusal($"The XML has over {MaxNames:N0} different names.");
+            if (Get(key) is null && ++_count > MaxNames)
+            {
+                throw Refusal($"The XML has over {MaxNames:N0} different names.");
+            }
             return base.Add(key);
         }
     }

@@ -47,7 +47,7 @@ internal static partial class FioJson
         return reports;
     }
 
-    /// <summary>As UTF-8, with what <see cref="NotJson"/> finds mended. Regex.Replace would make one more copy.</summary>
+    /// <summary>As UTF-8, with what <see cref="NotJson"/> finds mended. Regex.Replace would copy it again.</summary>
     private static ReadOnlySpan<byte> AsValidJson(ReadOnlySpan<char> text)
     {
         // No replacement is more than a byte longer than what it replaces.

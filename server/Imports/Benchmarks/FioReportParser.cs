@@ -69,7 +69,7 @@ internal sealed class FioReportParser
         var jobs = new List<JsonElement>();
         while (reader.Read() && reader.TokenType != JsonTokenType.EndArray)
         {
-            if (++_jobs > MaxJobs) throw TooLarge($"A fio file may have at most {MaxJobs:N0} jobs, in all its reports.");
+            if (++_jobs > MaxJobs) throw TooLarge($"A fio file may have at most {MaxJobs:N0} jobs in all.");
             jobs.Add(ReadRecord(ref reader, json, jobLists: null));
         }
         return jobs;
@@ -86,7 +86,7 @@ internal sealed class FioReportParser
     {
         if (copy.WrittenCount + part.Length > MaxRecordBytes)
         {
-            throw TooLarge($"A job in a fio report, or the rest of the report, may take at most {MaxRecordBytes >> 20} MiB.");
+            throw TooLarge($"A fio job, or the rest of its report, may take at most {MaxRecordBytes >> 20} MiB.");
         }
         copy.Write(part);
     }

@@ -19,7 +19,8 @@ internal static class ResultFiles
         ("Table of points", PointTable.Recognises, PointTable.Read),
     ];
 
-    public static async Task<(string Kind, List<ImportedRun> Runs)> ReadAsync(Upload upload, CancellationToken cancel) =>
+    public static async Task<(string Kind, List<ImportedRun> Runs)> ReadAsync(
+        Upload upload, CancellationToken cancel) =>
         Read(TextOf(upload, await CountCharactersAsync(upload, cancel)));
 
     /// <summary>A pass of its own, since a StringBuilder would hold the text a second time.</summary>

@@ -70,7 +70,7 @@ internal sealed partial class Sheet
     [GeneratedRegex(@"(?<=[0-9])[\s'’](?=[0-9]{3}(?![0-9]))")]
     private static partial Regex Spacing();
 
-    /// <summary>The parser holds a whole row several times over, and an open quotation mark makes one of all the rest.</summary>
+    /// <summary>The parser holds a row several times over, and an open quotation mark makes a long one.</summary>
     private sealed class ShortRowReader(string text) : StringReader(text)
     {
         private const int LongestRow = 1 << 20;

@@ -26,7 +26,8 @@ public class ResultMemoryTests
     [InlineData("Input parameters:\ntimespan: 1\n", "path: a\n", 100_001, "", "100,000 targets")]
     [InlineData("depth,iops\n", "1\n", 200_000, "", "200,000 rows")]
     [InlineData("depth,iops\n\"", "a\n", 1_100_000, "", "characters in a row")]
-    public void What_would_take_many_times_its_size_is_refused(string head, string part, int count, string tail, string limit)
+    public void What_would_take_many_times_its_size_is_refused(
+        string head, string part, int count, string tail, string limit)
     {
         var refusal = Assert.Throws<ApiException>(() => ResultFiles.Read(head + Repeat(part, count) + tail));
         Assert.Contains(limit, refusal.Message);

@@ -23,7 +23,8 @@ public class FailingUpkeepTests(TestServer server) : TwoAgentTests(server)
         await SweepAsync();
         Assert.Equal(1, await Server.CountAsync("inbox"));
         Assert.Equal([2], await Cluster.ValuesAsync("layer=disk&metric=reads", minute + 60, minute + 120, 60));
-        Assert.Equal(1, await Server.CountAsync($"cluster_rollups WHERE cluster_id = '{other.Id}' AND step_seconds = 3600"));
+        var hours = $"cluster_rollups WHERE cluster_id = '{other.Id}' AND step_seconds = 3600";
+        Assert.Equal(1, await Server.CountAsync(hours));
         Assert.Equal(0, await Server.CountAsync($"blocks WHERE cluster_id = '{other.Id}'"));
 
         Server.Get<JobHealth>().Failed("Compaction", failure);

@@ -6,7 +6,7 @@ using static Headroom.Server.Tests.Support.ScriptedAgent;
 
 namespace Headroom.Server.Tests.Store;
 
-/// <summary>The test server keeps the right time. The store's upkeep runs beside it, on a clock that goes wrong.</summary>
+/// <summary>The test server keeps the right time. Upkeep runs beside it, on a clock that goes wrong.</summary>
 public sealed class WrongClockTests(TestServer server) : IClassFixture<TestServer>, IAsyncLifetime
 {
     private static readonly TimeSpan Year = TimeSpan.FromDays(365);
