@@ -42,7 +42,7 @@ public sealed record PointOrder(
     {
         PairedWorkload[] all = [new(Workload with { Paired = null }, Threads, QueueDepth), .. Workload.Paired ?? []];
         var shares = all.Sum(stream => stream.RelativeRate);
-        return [.. all.Select(stream => new StreamPlan(stream.Workload, stream.Threads, stream.QueueDepth, Iops * stream.RelativeRate / shares / stream.Threads))];
+        return [.. all.Select(stream => new StreamPlan(stream.Workload, stream.Threads, stream.QueueDepth, Iops * stream.RelativeRate / shares / stream.Threads, stream.RelativeRate))];
     }
 
     /// <summary>The I/Os that one agent keeps outstanding, or at a fixed rate may, over all its targets and streams.</summary>
@@ -50,7 +50,7 @@ public sealed record PointOrder(
 }
 
 /// <summary>One stream of a point, on one target.</summary>
-public sealed record StreamPlan(Workload Workload, int Threads, int QueueDepth, double? IopsPerThread);
+public sealed record StreamPlan(Workload Workload, int Threads, int QueueDepth, double? IopsPerThread, double RelativeRate = 1);
 
 /// <summary>Where the load threads run. Give one of the two.</summary>
 /// <param name="Cpus">Threads are bound to these logical CPUs in turn. On Windows, CPU n of processor group g is 64 g + n.</param>

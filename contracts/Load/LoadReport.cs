@@ -75,6 +75,7 @@ public sealed record UnfinishedIos([property: Key(0)] long Outstanding, [propert
 /// <param name="BusyNs">User and kernel time of the whole node, as its operating system sees it.</param>
 /// <param name="KernelNs">The privileged part of <paramref name="BusyNs"/>.</param>
 /// <param name="ClockMhz">Null where the system does not say.</param>
+/// <param name="MachineId">The same for all agents whose times are of the same processors; null if unknown.</param>
 [MessagePackObject]
 public sealed record CpuUse(
     [property: Key(0)] int GeneratorThreads,
@@ -82,4 +83,5 @@ public sealed record CpuUse(
     [property: Key(2)] long BusyNs,
     [property: Key(3)] long KernelNs,
     [property: Key(4)] int LogicalCpus,
-    [property: Key(5)] int? ClockMhz);
+    [property: Key(5)] int? ClockMhz,
+    [property: Key(6)] Guid? MachineId = null);

@@ -49,7 +49,7 @@ public sealed record SkewBand([property: Key(0)] int IoPercent, [property: Key(1
 
 /// <summary>A stream beside a workload's main one. It keeps its own threads and depth while a sweep varies the main stream's.</summary>
 /// <param name="Workload">It has no paired streams of its own.</param>
-/// <param name="RelativeRate">At a fixed rate, its I/Os for each one of the main stream.</param>
+/// <param name="RelativeRate">Its I/Os for each one of the main stream.</param>
 [MessagePackObject]
 public sealed record PairedWorkload(
     [property: Key(0)] Workload Workload,

@@ -24,7 +24,8 @@ internal sealed class RunCommand : Command
 
     public RunCommand() : base("run",
         "Start a load job on a Headroom server, with the API token in HEADROOM_TOKEN. " +
-        "With --wait it exits with 0 if all is well, 1 on an error, 2 if the run did not finish, 3 if the SLA was missed and 4 if the baseline was.")
+        "With --wait it exits with 0 if all is well, 1 on an error, 2 if the run did not finish, 3 if the SLA was missed, " +
+        "4 if the baseline was, and 5 if the result is in doubt.")
     {
         _server = new(this);
         foreach (var option in new Option[] { _check, _resume, _wait, _baseline, _tolerance, _reports }) Add(option);
@@ -105,7 +106,19 @@ internal sealed class RunCommand : Command
                 throw new SetupException($"Cannot save the report {file}: {error.Message}");
             }
         }
-        return run.State != RunState.Finished ? 2 : analysis.Sla?.Met == false ? 3 : compared?.Holds == false ? 4 : 0;
+        return ExitCodeOf(run, analysis, compared);
+    }
+
+    private static int ExitCodeOf(RunView run, RunAnalysis analysis, RunComparison? compared)
+    {
+        if (run.State != RunState.Finished) return 2;
+        if (analysis.Sla?.Met == false) return 3;
+        if (compared?.Verdict is ChangeVerdict.Worse or ChangeVerdict.Mixed) return 4;
+        if (analysis.Validity.Validity != PointValidity.Valid || analysis.Sla is { Met: null }) return 5;
+        if (compared?.Verdict == ChangeVerdict.Incomparable) return 4;
+
+        // Nothing is worse, so only doubt about the baseline is left.
+        return compared?.Holds == false ? 5 : 0;
     }
 
     /// <summary>A second signal ends the program at once.</summary>

@@ -73,7 +73,7 @@ internal sealed partial class RunFlags
         Add("--end-by", "endBy", "2030-01-31T05:00Z", "All load stops by then. Or a time from now, such as 45min.", EndBy);
         Add("--guard-latency", "guardLatencyUs", "20ms", "Stop when production's mean latency passes this.", text => Quantities.LatencyUs(text));
         Switch("--no-guard", "guard", false, "Do not stop for production's sake.");
-        Switch("--confirm-production", "confirmProduction", true, "Go ahead although the cluster carries production traffic.");
+        Switch("--confirm-production", "confirmProduction", true, "Go ahead although the storage carries production traffic.");
     }
 
     public JsonObject Read(ParseResult parsed)

@@ -34,12 +34,13 @@ public sealed record LoadSla(double LatencyUs, double Percentile = 99, double? M
 /// <param name="Background">The cluster's traffic just before the run.</param>
 /// <param name="Production">Whether that was production traffic.</param>
 /// <param name="Peak">What a headroom experiment is set against.</param>
+/// <param name="AssumedCacheBytes">For a search, the memory that may cache its files: the most that a node has.</param>
 public sealed record RunPlan(
     Experiment Experiment, Workload Workload, string? WorkloadName, IReadOnlyList<IReadOnlyList<string>> TargetSets, long FileBytes,
     IReadOnlyList<int> ThreadCounts, IReadOnlyList<int> QueueDepths, IReadOnlyList<int> NodeCounts, IReadOnlyList<int> BlockSizes,
     IReadOnlyList<int> WritePercents, IReadOnlyList<double> Rates, int Repeats, int WarmupSeconds, int Seconds, int? MaxWarmupSeconds,
     Affinity? Affinity, LoadSla? Sla, long? CacheBytes, DateTimeOffset? EndBy,
-    GuardPlan? Guard, LayerTraffic? Background, bool Production, PeakTraffic? Peak)
+    GuardPlan? Guard, LayerTraffic? Background, bool Production, PeakTraffic? Peak, long? AssumedCacheBytes = null)
 {
     internal bool IsSearch => Experiment != Experiment.Sweep;
 

@@ -7,7 +7,8 @@ namespace Headroom.Server.Workloads;
 /// <param name="Diskspd">A line for each stream.</param>
 /// <param name="Fio">A line that fills the files, and one that runs the point.</param>
 /// <param name="Notes">What the commands cannot say.</param>
-public sealed record EquivalentCommands(string Diskspd, string Fio, IReadOnlyList<string> Notes);
+/// <param name="DiskspdFill">PowerShell that makes the files which the DISKSPD lines use.</param>
+public sealed record EquivalentCommands(string Diskspd, string Fio, IReadOnlyList<string> Notes, string DiskspdFill);
 
 internal static partial class Equivalents
 {
@@ -17,7 +18,9 @@ internal static partial class Equivalents
         string?[] notes =
         [
             "Each file stands for one target: put that target's directory before its name.",
-            streams.Count > 1 ? "DISKSPD takes one stream a command. Start the others as soon as the first has made the files." : null,
+            "Fill DISKSPD's files with the PowerShell line first; its own -c leaves them unwritten.",
+            streams.Count > 1 ? "DISKSPD takes one stream a command. Start them together." : null,
+            streams.Count > 1 && point.Iops is null ? "Neither tool keeps unthrottled streams in proportion. To compare, use a point at a fixed rate." : null,
             point.Iops is null ? null : "Both tools take whole IOPS for each thread, and leave out of an I/O's latency the time by which it was issued late.",
             point.Affinity?.NumaNode is { } node ? $"DISKSPD cannot name a NUMA node: list the CPUs of node {node} with -a in place of -n." : null,
         ];
@@ -25,20 +28,34 @@ internal static partial class Equivalents
         var jobs = point.Targets.SelectMany((_, index) => streams.Select((stream, number) =>
             $"--name=target{index}-stream{number} --filename={FileOf(point, index)} {FioJob(stream, fileBytes)}"));
         return new(
-            string.Join('\n', streams.Select((stream, number) => Diskspd(point, stream, fileBytes, creates: number == 0))),
+            string.Join('\n', streams.Select(stream => Diskspd(point, stream, fileBytes))),
             Join("fio --direct=1 --rw=write --bs=1M --refill_buffers --end_fsync=1", $"--size={Size(RoundUp(fileBytes, 1 << 20))}", string.Join(' ', fills)) + "\n" + Join(
                 "fio --ioengine=io_uring --direct=1 --norandommap --randrepeat=0 --lat_percentiles=1 --group_reporting --time_based",
                 $"--ramp_time={point.WarmupSeconds} --runtime={point.Seconds}",
                 point.Affinity?.Cpus is { } cpus ? $"--cpus_allowed={string.Join(',', cpus)} --cpus_allowed_policy=split" : null,
                 point.Affinity?.NumaNode is { } numaNode ? $"--numa_cpu_nodes={numaNode}" : null,
                 string.Join(' ', jobs)),
-            [.. notes.OfType<string>()]);
+            [.. notes.OfType<string>()],
+            PowerShellFill(point, fileBytes));
     }
 
     /// <summary>How far apart sequential threads start.</summary>
     public static long StretchBytes(Workload workload, long rangeBytes, int threads) => rangeBytes / workload.BlockBytes / threads * workload.BlockBytes;
 
-    private static string Diskspd(PointOrder point, StreamPlan stream, long fileBytes, bool creates)
+    // For an administrator, DISKSPD's -c only marks the file's data as valid, and thin storage answers reads of blocks
+    // that were never written without any I/O. A DISKSPD write pass runs for a time, so it cannot promise to fill a file.
+    private static string PowerShellFill(PointOrder point, long fileBytes)
+    {
+        const int MiB = 1 << 20;
+        var names = string.Join(", ", point.Targets.Select((_, index) => $"'{FileOf(point, index)}'"));
+        return Join(
+            "$block = [byte[]]::new(1MB); $random = [Random]::new();",
+            $"foreach ($name in {names}) {{ $file = [IO.File]::Create([IO.Path]::Combine($PWD.ProviderPath, $name));",
+            $"foreach ($i in 1..{RoundUp(fileBytes, MiB) / MiB}) {{ $random.NextBytes($block); $file.Write($block, 0, 1MB) }};",
+            "$file.Flush($true); $file.Close() }");
+    }
+
+    private static string Diskspd(PointOrder point, StreamPlan stream, long fileBytes)
     {
         var workload = stream.Workload;
         var (start, bytes) = workload.RangeIn(fileBytes);
@@ -50,13 +67,12 @@ internal static partial class Equivalents
             workload is { RandomPercent: > 0, Skew: [_, ..] skew } ? $"\"-rdpct{Bands(skew)}\"" : null,
             workload.RandomPercent == 0 && stream.Threads > 1 ? $"-T{Size(StretchBytes(workload, bytes, stream.Threads))}" : null,
             start > 0 ? $"-B{Size(start)}" : null,
-            start + bytes < fileBytes ? $"-f{Size(start + bytes)}" : null,
+            $"-f{Size(start + bytes)}",
             stream.IopsPerThread is { } iops ? Throttle(Whole(iops), workload.BlockBytes) : null,
             workload.WriteThrough ? "-Suw" : "-Su",
             workload.WritePercent > 0 ? $"-Z{Size(Math.Max(10 << 20, workload.BlockBytes))}" : null,
             point.Affinity?.Cpus is { } cpus ? $"\"-a{string.Join(',', cpus.Select((cpu, i) => (i > 0 && cpus[i - 1] / 64 == cpu / 64 ? "" : $"g{cpu / 64},") + cpu % 64))}\"" : "-n",
             $"-W{point.WarmupSeconds} -d{point.Seconds} -L",
-            creates ? $"-c{Size(fileBytes)}" : null,
             string.Join(' ', point.Targets.Select((_, index) => FileOf(point, index))));
     }
 

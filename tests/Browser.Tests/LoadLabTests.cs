@@ -60,21 +60,21 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
     }
 
     [Fact]
-    public async Task A_capacity_search_over_three_agents_ends_with_the_iops_that_held_twice()
+    public async Task A_capacity_search_over_three_agents_gives_no_capacity_for_files_that_fit_in_a_cache()
     {
         await OpenFormAsync();
         await Button("Capacity").ClickAsync();
-        // Any disk holds this, so the search is its shortest.
         await Field("Latency limit (ms)").FillAsync("5000");
         await Field("Percentile").SelectOptionAsync("50");
         await StartAsync(depths: "2", seconds: 1);
         await ReachAsync(State("Finished"));
 
-        var capacity = (await Server.Api.GetAsync($"runs/{new Uri(Page.Url).Segments[^1]}/analysis"))["capacity"]!;
+        var analysis = await Server.Api.GetAsync($"runs/{new Uri(Page.Url).Segments[^1]}/analysis");
+        var capacity = analysis["capacity"]!;
+        Assert.Null(capacity["iops"]);
         await Expect(Region("Verdict")).ToContainTextAsync(capacity.Text("verdict"));
-        await Expect(Group("Trials").GetByText("Held")).ToHaveCountAsync(2);
-        await Expect(Region("The search")).ToContainTextAsync(new Regex(@"Capacity: \d.*Limit, 5 s"));
-        Assert.InRange(await ReadTileAsync("IOPS") / capacity.Number("iops"), 0.99, 1.01);
+        await Expect(Region("The search")).ToContainTextAsync("Limit, 5 s");
+        await Expect(Region("The search")).Not.ToContainTextAsync("Capacity:");
         await Expect(Group("Each agent").GetByRole(AriaRole.Link)).ToHaveCountAsync(3);
     }
 

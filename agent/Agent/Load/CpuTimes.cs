@@ -1,4 +1,5 @@
 using System.Diagnostics;
+using Headroom.Agent.Collectors.Linux;
 using Headroom.Contracts.Load;
 
 namespace Headroom.Agent.Load;
@@ -7,6 +8,10 @@ namespace Headroom.Agent.Load;
 /// <param name="ReadAt">A <see cref="Stopwatch"/> timestamp.</param>
 internal sealed record CpuTimes(long ReadAt, TimeSpan Process, NodeTimes Node)
 {
+    // Containers that share a kernel share its boot id, and its processor times; cloned VMs share neither.
+    private static readonly Guid? MachineId =
+        Guid.TryParse(KernelFile.Attribute("/proc/sys/kernel/random", "boot_id"), out var id) ? id : null;
+
     /// <summary>Null where the system will not say, which is no reason to lose a point.</summary>
     public static CpuTimes? Read()
     {
@@ -26,7 +31,7 @@ internal sealed record CpuTimes(long ReadAt, TimeSpan Process, NodeTimes Node)
         if (before is null || Node.Total <= before.Node.Total) return null;
         var process = (Process - before.Process) / Stopwatch.GetElapsedTime(before.ReadAt, ReadAt) * measured.TotalNanoseconds;
         var nsPerUnit = Node.LogicalCpus * measured.TotalNanoseconds / (Node.Total - before.Node.Total);
-        return new(threads, (long)process, Ns(Node.Busy - before.Node.Busy), Ns(Node.Kernel - before.Node.Kernel), Node.LogicalCpus, (before.Node.ClockMhz + Node.ClockMhz) / 2);
+        return new(threads, (long)process, Ns(Node.Busy - before.Node.Busy), Ns(Node.Kernel - before.Node.Kernel), Node.LogicalCpus, (before.Node.ClockMhz + Node.ClockMhz) / 2, MachineId);
 
         long Ns(long units) => (long)(Math.Max(0, units) * nsPerUnit);
     }

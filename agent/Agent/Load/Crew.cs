@@ -66,7 +66,7 @@ internal sealed class Crew(LoadEngine engine, PointMeter meter, Affinity? affini
             // First, so that the buffers come from the memory nearest to the CPU.
             if (affinity is not null) Bind(affinity, number);
             if (isCrowd) GiveWay();
-            using var timers = lane.Recorder.Pace is null ? null : Pace.SharpenTimers();
+            using var timers = lane is { Recorder.Pace: null, Mix: null } ? null : Pace.SharpenTimers();
             engine.Work(lane, () =>
             {
                 isPrepared = true;

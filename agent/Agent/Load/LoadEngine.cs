@@ -16,6 +16,15 @@ internal sealed record Lane(string Target, ScratchFile File, StreamPlan Stream, 
 
     /// <summary>Guards the pattern and the pace where several workers share the lane.</summary>
     public Lock Turn { get; } = new();
+
+    /// <summary>Null unless its stream is one of several that are unthrottled.</summary>
+    public StreamMix? Mix { get; init; }
+
+    /// <summary>Its stream's place in the mix.</summary>
+    public int StreamNumber { get; init; }
+
+    /// <returns>How many of the wanted I/Os the mix lets it issue now.</returns>
+    public int Admit(int wanted) => Mix?.Take(StreamNumber, wanted) ?? wanted;
 }
 
 /// <summary>A way to keep I/Os outstanding.</summary>

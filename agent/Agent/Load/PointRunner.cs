@@ -47,9 +47,17 @@ internal sealed class PointRunner(IReadOnlyDictionary<string, ScratchFile> files
 
     private IEnumerable<Lane> Lanes(PointOrder point, PointMeter meter) =>
         from target in point.Targets
-        from stream in point.Streams()
+        let streams = point.Streams()
+        let mix = point.Iops is null && streams.Count > 1 ? new StreamMix(streams) : null
+        from number in Enumerable.Range(0, streams.Count)
+        let stream = streams[number]
         from thread in Enumerable.Range(0, stream.Threads)
-        select new Lane(target, files[target], stream, new(stream.Workload, fileBytes, thread, stream.Threads, new()), meter.AddRecorder(target, stream));
+        let pattern = new AccessPattern(stream.Workload, fileBytes, thread, stream.Threads, new())
+        select new Lane(target, files[target], stream, pattern, meter.AddRecorder(target, stream))
+        {
+            Mix = mix,
+            StreamNumber = number,
+        };
 
     private void CheckStart(PointOrder point)
     {

@@ -45,7 +45,7 @@ internal sealed class QueueEngine(string name, Func<Lane, AlignedBuffer[], IIoQu
         IOException? failure = null;
         for (var wanted = awaitStart(); wanted || idleCount < idle.Length;)
         {
-            var due = !wanted ? 0 : pace is null ? idleCount : (int)Math.Min(idleCount, pace.CountWaitingAt(Stopwatch.GetTimestamp()));
+            var due = !wanted ? 0 : pace is null ? lane.Admit(idleCount) : (int)Math.Min(idleCount, pace.CountWaitingAt(Stopwatch.GetTimestamp()));
             var batch = idle.AsSpan(idleCount -= due, due);
             foreach (var slot in batch)
             {
@@ -57,7 +57,9 @@ internal sealed class QueueEngine(string name, Func<Lane, AlignedBuffer[], IIoQu
                 outstanding[slot] = new(pace?.Take() ?? now, planned[slot].IsWrite);
                 queue.Queue(slot, planned[slot].IsWrite, planned[slot].Offset);
             }
-            queue.SubmitAndWait(wanted && pace is not null && idleCount > 0 ? Math.Min(pace.NextDueAt, now + Pace.LongestWait) : IIoQueue.Forever);
+            // A slot is left idle only for an I/O that is not yet due, or that the mix holds back.
+            var nextAt = pace is null ? now + StreamMix.Pause : Math.Min(pace.NextDueAt, now + Pace.LongestWait);
+            queue.SubmitAndWait(wanted && idleCount > 0 ? nextAt : IIoQueue.Forever);
 
             // With completions left over, that call did not wait. If all is done even so, a cache answered and there is no device to keep busy.
             var ready = queue.Ready;

@@ -19,6 +19,11 @@ internal sealed class ThreadEngine : LoadEngine
         var random = new Random();
         for (var wanted = awaitStart(); wanted;)
         {
+            while (lane.Admit(1) == 0)
+            {
+                Pace.SleepUntil(Stopwatch.GetTimestamp() + StreamMix.Pause);
+                if (!lane.Recorder.Record([])) return;
+            }
             (bool IsWrite, long Offset) io;
             long? dueAt;
             lock (lane.Turn) (io, dueAt) = (lane.Pattern.Next(), lane.Recorder.Pace?.Take());

@@ -33,7 +33,19 @@ internal sealed class LoadJob(SimCluster cluster, SimNode host, PointOrder point
 
     public bool RunsIn(long second) => second >= point.StartSecond && !IsFinished && !IsWithdrawn && host.IsRunning;
 
-    public IEnumerable<Source> Wire(Wiring wiring) => _streams.Select(stream => stream.Wire(wiring, host));
+    public IEnumerable<Source> Wire(Wiring wiring)
+    {
+        var sources = _streams.ToDictionary(stream => stream, stream => stream.Wire(wiring, host));
+        if (point.Iops is not null) return sources.Values;
+
+        // Unthrottled streams keep their proportions by waiting for the slowest.
+        foreach (var (stream, source) in sources)
+        {
+            var partners = _streams.Where(one => one != stream && (one.Target, one.Volume) == (stream.Target, stream.Volume));
+            source.Partners = [.. partners.Select(one => (sources[one], stream.RelativeRate / one.RelativeRate))];
+        }
+        return sources.Values;
+    }
 
     /// <summary>Counts the second that has just run.</summary>
     public void Count(long second)

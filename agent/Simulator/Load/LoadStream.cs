@@ -14,6 +14,8 @@ internal sealed class LoadStream(string target, SimVolume volume, StreamPlan pla
 
     public SimVolume Volume => volume;
 
+    public double RelativeRate => plan.RelativeRate;
+
     /// <summary>At a fixed rate, the I/Os that are due and not yet issued.</summary>
     public double Overdue { get; private set; }
 

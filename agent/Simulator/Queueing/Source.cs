@@ -24,8 +24,21 @@ internal sealed class Source(Leg entry)
     /// <summary>The whole I/Os of the last second.</summary>
     public Mix Completed { get; private set; }
 
+    /// <summary>Sources that it keeps in step with, and its I/Os for each of theirs.</summary>
+    public (Source Source, double Ratio)[] Partners { get; set; } = [];
+
+    public double Iops
+    {
+        get
+        {
+            var iops = OwnIops;
+            foreach (var (partner, ratio) in Partners) iops = Math.Min(iops, partner.OwnIops * ratio);
+            return iops;
+        }
+    }
+
     /// <summary>Little's law, over a worker's whole cycle.</summary>
-    public double Iops => IsHung || Workers == 0 ? 0 : Math.Min(MostIops, Workers * Network.UsPerSecond / (PauseUs + OneIo.At(entry.TimeUs)));
+    private double OwnIops => IsHung || Workers == 0 ? 0 : Math.Min(MostIops, Workers * Network.UsPerSecond / (PauseUs + OneIo.At(entry.TimeUs)));
 
     public void CompleteSecond()
     {

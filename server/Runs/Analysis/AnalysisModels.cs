@@ -60,11 +60,13 @@ public enum CapacityLimit
 }
 
 /// <param name="Done">False while the search has trials to run; the figures are then null.</param>
-/// <param name="Iops">The lower of two trials that both held the SLA. Null if no load held it.</param>
+/// <param name="Iops">The lower of two trials at a fixed rate that both held the SLA. Null if no load held it.</param>
 /// <param name="TailLatencyUs">The higher of the two.</param>
 /// <param name="Point">The index of the trial that gave iops.</param>
+/// <param name="InDoubt">Some load held the SLA, but in trials that cannot be trusted; the figures are then null.</param>
 public sealed record CapacityResult(
-    bool Done, double? Iops, double? BytesPerSecond, double? TailLatencyUs, CapacityLimit? LimitedBy, int? Point, IReadOnlyList<CapacityTrial> Trials, string Verdict);
+    bool Done, double? Iops, double? BytesPerSecond, double? TailLatencyUs, CapacityLimit? LimitedBy, int? Point, IReadOnlyList<CapacityTrial> Trials, string Verdict,
+    bool InDoubt = false);
 
 /// <param name="RateIops">The rate offered; null for as fast as the depth allows.</param>
 /// <param name="Verdict">Why it held or did not.</param>
@@ -80,7 +82,7 @@ public sealed record HeadroomResult(
     PeakTraffic Peak, double? CapacityIops, double? OtherIops, double? Factor, double? UsedPercent, double? OneNodeDownIops, double? OneNodeDownFactor,
     string Verdict, IReadOnlyList<string> Assumptions);
 
-/// <param name="Met">Null until it can be told.</param>
+/// <param name="Met">Null until it can be told, and where only doubtful figures meet it.</param>
 public sealed record SlaVerdict(bool? Met, string Verdict);
 
 /// <param name="Saturated">The resource that was 90% busy or more, if any.</param>
@@ -127,7 +129,7 @@ public enum ChangeVerdict
 }
 
 /// <summary>A run against a baseline.</summary>
-/// <param name="Holds">Something could be compared, and nothing is worse. A pipeline gates on this.</param>
+/// <param name="Holds">Something could be compared, nothing is worse, and neither run is in doubt. A pipeline gates on this.</param>
 /// <param name="Noise">How run-to-run noise was allowed for.</param>
 /// <param name="Rows">The settings that both runs have, or the capacity if both are searches.</param>
 /// <param name="Differences">The settings and configuration that differed.</param>

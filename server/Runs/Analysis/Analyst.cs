@@ -11,22 +11,23 @@ internal static class Analyst
         var (plan, tail) = (study.Plan, study.Tail);
         var varying = Axes.Varying(study.Points.Select(point => point.Settings));
         var results = Repeats.Of(study, tail);
-        var capacity = plan is { IsSearch: true, Sla: { } searched } ? Capacity.Of(study, searched) : null;
+        var capacity = plan is { IsSearch: true, Sla: { } searched } ? Capacity.Of(study, searched, complete) : null;
+        var winners = capacity is null ? [] : Capacity.Winners(study);
         List<LoadCurve> curves = capacity is null ? Curves.Of(results, varying, tail) : [];
         var scaling = Scaling.Of(results, varying);
         var sla = plan?.Sla is null ? null : Capacity.Verdict(study, plan.Sla, capacity, complete, varying);
 
         var fastest = results.MaxBy(one => one.Result.Iops);
         var mainCurve = curves.MaxBy(curve => curve.Steps.Max(step => step.Result.Iops));
-        var keyIndex = capacity?.Point ?? mainCurve?.Steps.FirstOrDefault(step => step.Value == mainCurve.Knee)?.Result.Points[0] ?? fastest?.Points[0].Index;
+        var keyIndex = capacity?.Point ?? winners.FirstOrDefault()?.Index ?? mainCurve?.Steps.FirstOrDefault(step => step.Value == mainCurve.Knee)?.Result.Points[0] ?? fastest?.Points[0].Index;
         var key = study.Points.FirstOrDefault(point => point.Index == keyIndex);
         var headroom = plan?.Peak is { } peak && capacity is { Done: true }
-            ? HeadroomEstimate.Of(peak, plan.Sla!, capacity.Iops, key?.Outcome.Evidence.Layer, capacity.LimitedBy == CapacityLimit.Depth)
+            ? HeadroomEstimate.Of(peak, plan.Sla!, capacity, key?.Outcome.Evidence.Layer)
             : null;
         var saturation = fastest is null ? null
             : Saturation.Of(fastest.Points[0], mainCurve?.Knee is not null || capacity?.LimitedBy == CapacityLimit.Throughput);
         // A search overloads the storage on purpose; only the trials that gave the capacity need to be sound.
-        var reliedOn = study.Valid.Where(point => capacity?.Point is null || point.Settings.Key(Axes.All) == key!.Settings.Key(Axes.All));
+        var reliedOn = winners is [] ? study.Valid : winners;
         var validity = Validity.OfAll([.. reliedOn.OrderBy(point => point != key)], plan, varying);
 
         static string Told(string label, string verdict) => label == "" ? verdict : Words.After($"With {label}", verdict);

@@ -9,7 +9,15 @@ internal static class Capacity
         [.. study.Valid.Select(point => new TrialResult(TrialOf(point), point.All.Iops ?? 0, Judge(point, study.Plan!.Sla!).Held))],
         study.Plan!.QueueDepths, 1.1 * LatencyHistogram.MinimumCount(study.Tail) / study.Plan.Seconds);
 
-    public static CapacityResult Of(Study study, LoadSla sla)
+    /// <summary>The two trials that the search ended on; none while it goes on, or if nothing held.</summary>
+    public static List<StudyPoint> Winners(Study study)
+    {
+        var winner = NextStep(study).Capacity;
+        return [.. study.Valid.Where(point => TrialOf(point) == winner)];
+    }
+
+    /// <param name="complete">Whether the run is known to have finished.</param>
+    public static CapacityResult Of(Study study, LoadSla sla, bool complete = false)
     {
         List<CapacityTrial> trials = [.. study.Valid.Select(point =>
         {
@@ -18,6 +26,10 @@ internal static class Capacity
                 point.Index, TrialOf(point).QueueDepth, point.Settings.RateIops, point.All.Iops, point.All.LatencyUs(sla.Percentile), held, Words.Capital(why) + ".");
         })];
         var step = NextStep(study);
+        CapacityResult Withheld(string why) =>
+            new(true, null, null, null, null, null, trials, $"The capacity is not known. {why}", InDoubt: true);
+
+        if (step.Next is not null && complete) return Withheld("The search ended without confirming a fixed rate. Run it again.");
         if (step.Next is not null) return new(false, null, null, null, null, null, trials, $"The search has not finished; it has run {Words.Plural(trials.Count, "trial")}.");
         if (step.Capacity is null)
         {
@@ -26,15 +38,18 @@ internal static class Capacity
                 true, null, null, null, null, null, trials, $"No load held {sla.Limit}{(trials.Any(trial => trial.Held) ? " twice" : "")}. At the lightest, {Words.Iops(lightest.All.Iops ?? 0)}, {Judge(lightest, sla).Why}.");
         }
 
-        var pair = study.Valid.Where(point => TrialOf(point) == step.Capacity).ToList();
+        var pair = Winners(study);
         var (lower, tailUs) = (pair.MinBy(point => point.All.Iops)!, pair.Max(point => point.All.LatencyUs(sla.Percentile))!.Value);
+        if (pair.SelectMany(point => Validity.Doubts(point, study.Plan)).FirstOrDefault() is { } doubt)
+        {
+            return Withheld($"The trials that held {sla.Limit} are in doubt. {doubt.Detail}");
+        }
+
         var found = $"{Words.Iops(lower.All.Iops!.Value)} with {sla.Limit} (measured {Prose.Latency(tailUs)}), confirmed by a repeat.";
         return new(true, lower.All.Iops, lower.All.BytesPerSecond, tailUs, step.LimitedBy, lower.Index, trials, step.LimitedBy switch
         {
             CapacityLimit.Depth => $"The capacity is at least {found} The deepest queue allowed, {study.Plan!.QueueDepths[^1]}, did not find the limit.",
             CapacityLimit.Throughput => $"The capacity is {found} IOPS level off before the latency reaches the limit.",
-            _ when step.Capacity.RateIops is null =>
-                $"The capacity is {found} That was unthrottled at depth {step.Capacity.QueueDepth}; work that keeps arriving while the storage pauses may see a longer tail.",
             _ => $"The capacity is {found}",
         });
     }
@@ -43,17 +58,30 @@ internal static class Capacity
     public static SlaVerdict Verdict(Study study, LoadSla sla, CapacityResult? capacity, bool complete, SweepAxis[] varying)
     {
         var untold = new SlaVerdict(null, $"The SLA, {sla.Limit}, cannot be judged until the run has finished.");
+        var inDoubt = new SlaVerdict(null, $"The SLA, {sla.Limit}, cannot be called met: the figures that meet it are in doubt.");
+        bool IsSound(StudyPoint point) => !Validity.Doubts(point, study.Plan).Any();
+
+        if (capacity is { InDoubt: true }) return inDoubt;
         if (capacity is not null) return capacity.Done ? Reaches(capacity.Iops, sla) : untold;
         if (sla.MinIops is not null)
         {
-            var holding = study.Valid.GroupBy(point => point.Settings.Key(Axes.All)).Where(repeats => repeats.All(point => Judge(point, sla).Held));
-            return complete ? Reaches(holding.Max(repeats => repeats.Min(point => point.All.Iops)), sla) : untold;
+            if (!complete) return untold;
+            var holding = study.Valid.GroupBy(point => point.Settings.Key(Axes.All)).Where(repeats => repeats.All(point => Judge(point, sla).Held)).ToList();
+            SlaVerdict Best(IEnumerable<IEnumerable<StudyPoint>> settings) =>
+                Reaches(settings.Max(repeats => repeats.Min(point => point.All.Iops)), sla);
+
+            var byAll = Best(holding);
+            if (byAll.Met == false) return byAll;
+            var bySound = Best(holding.Where(repeats => repeats.All(IsSound)));
+            return bySound.Met == true ? bySound : inDoubt;
         }
         return study.Valid.Where(point => !Judge(point, sla).Held).ToList() switch
         {
             [var first, ..] missed => new(false,
                 $"The SLA, {sla.Limit}, is missed at {missed.Count} of {Words.Plural(study.Valid.Count, "point")}. At {first.Settings.Label(varying)}, {Judge(first, sla).Why}."),
-            _ => complete ? new(true, $"The SLA, {sla.Limit}, is met at every point.") : untold,
+            _ when !complete => untold,
+            _ when !study.Valid.All(IsSound) => inDoubt,
+            _ => new(true, $"The SLA, {sla.Limit}, is met at every point."),
         };
     }
 

@@ -9,8 +9,9 @@ internal sealed record TrialResult(Trial Trial, double Iops, bool Held);
 internal sealed record SearchStep(Trial? Next, Trial? Capacity = null, CapacityLimit LimitedBy = CapacityLimit.Latency);
 
 /// <summary>
-/// Finds the highest IOPS that holds an SLA. It deepens the queue, unthrottled, until the SLA breaks or IOPS level off; bisects on a
-/// fixed rate between the best load that held and the least that did not; and repeats the winner, which must hold again.
+/// Finds the highest IOPS that holds an SLA. It deepens the queue, unthrottled, until the SLA breaks or IOPS level off.
+/// That only brackets the answer: an unthrottled trial issues nothing while the storage pauses, which hides its tail.
+/// It then bisects on a fixed rate, and repeats the winner, which must hold again.
 /// It keeps no state, so a resumed run goes on where it was.
 /// </summary>
 internal static class CapacitySearch
@@ -20,7 +21,7 @@ internal static class CapacitySearch
     /// <summary>Trials after the unthrottled ones.</summary>
     public const int MostTrials = 20;
 
-    public const int UsualTrials = 6;
+    public const int UsualTrials = 7;
 
     private const double WorthwhileGain = 1.05;
     private const double LeastShareOfCeiling = 0.01;
@@ -36,7 +37,10 @@ internal static class CapacitySearch
         if (broken is [] && !levelledOff && climbed.Count < depths.Count) return new(new(depths[climbed.Count], null));
 
         var left = MostTrials - (results.Count - climbed.Count);
-        var holding = results.GroupBy(result => result.Trial).Where(same => same.All(result => result.Held) && (left > 0 || same.Count() > 1));
+        var throttled = results.Where(result => result.Trial.RateIops is not null).ToList();
+        if (throttled is [] && FirstRate(climbed) is { } first) return new(new(climbed[^1].Trial.QueueDepth, first));
+
+        var holding = throttled.GroupBy(result => result.Trial).Where(same => same.All(result => result.Held) && (left > 0 || same.Count() > 1));
         var best = holding.MaxBy(same => Load(same.First()));
         if (broken is not [] && left > KeptForRepeats)
         {
@@ -47,6 +51,14 @@ internal static class CapacitySearch
         }
         if (best?.Count() == 1) return new(best.Key);
         return new(null, best?.Key, broken is not [] ? CapacityLimit.Latency : levelledOff ? CapacityLimit.Throughput : CapacityLimit.Depth);
+    }
+
+    /// <summary>Just under the most that held unthrottled, since a queue that is never idle cannot catch up.</summary>
+    private static double? FirstRate(List<TrialResult> climbed)
+    {
+        var ceiling = climbed.Find(result => !result.Held)?.Iops ?? double.MaxValue;
+        var held = climbed.Where(result => result.Held).Max(result => (double?)Math.Min(result.Iops, ceiling));
+        return held > 0 ? Math.Max(0.1, Math.Round(held.Value * (1 - Resolution), 1)) : null;
     }
 
     private static double Load(TrialResult result) => result.Trial.RateIops ?? result.Iops;

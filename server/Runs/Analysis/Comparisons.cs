@@ -30,20 +30,29 @@ internal static class Comparisons
             ChangeVerdict.Better => $"Better than the baseline: {Largest(verdict)}.",
             ChangeVerdict.Worse => $"Worse than the baseline: {Largest(verdict)}.",
             ChangeVerdict.Mixed => $"Mixed against the baseline. Worse: {Largest(ChangeVerdict.Worse)}. Better: {Largest(ChangeVerdict.Better)}.",
-            _ when isSearch => "The runs cannot be compared: both must be finished searches for the same SLA, and the baseline must have found a capacity.",
+            _ when isSearch => "The runs cannot be compared: both must be finished searches for the same SLA, neither in doubt, and the baseline must have found a capacity.",
             _ => "The runs cannot be compared: they have no valid point with the same settings.",
         };
         var noise = figures.TrueForAll(one => one.Figure.NoiseMeasured) ? "Noise is measured from the repeats, at 95% confidence."
             : isSearch ? $"A search resolves {100 * CapacitySearch.Resolution:0}%, so a change of up to {tolerancePercent ?? Capacity.AssumedPercent}% is taken for noise."
             : $"Without repeats, noise is assumed: {tolerancePercent ?? Iops.AssumedPercent}% for IOPS and {tolerancePercent ?? Latency.AssumedPercent}% for latency. " +
               "Repeat each point three times to measure it.";
-        return new(baselineId, baselineName, verdict, verdict is ChangeVerdict.Same or ChangeVerdict.Better, summary, figures is [] ? "" : noise, rows, Differences.Between(baseline, run), simulated);
+        var holds = verdict is ChangeVerdict.Same or ChangeVerdict.Better;
+        // A search in doubt has no capacity to compare.
+        if (holds && !isSearch && (HasDoubts(run) || HasDoubts(baseline)))
+        {
+            holds = false;
+            summary += $" That is no pass, since {(HasDoubts(run) ? "this run" : "the baseline")} has points in doubt.";
+        }
+        return new(baselineId, baselineName, verdict, holds, summary, figures is [] ? "" : noise, rows, Differences.Between(baseline, run), simulated);
     }
+
+    private static bool HasDoubts(Study study) => study.Valid.Any(point => Validity.Doubts(point, study.Plan).Any());
 
     private static List<ComparedSetting> Capacities(Study baseline, Study run, double? tolerance)
     {
         if (baseline.Plan is not { IsSearch: true, Sla: { } was } || run.Plan is not { IsSearch: true, Sla: { } sla } || was.Limit != sla.Limit) return [];
-        return (Analysis.Capacity.Of(baseline, was), Analysis.Capacity.Of(run, sla)) is ({ Iops: { } before }, { Done: true } after)
+        return (Analysis.Capacity.Of(baseline, was), Analysis.Capacity.Of(run, sla)) is ({ Iops: { } before }, { Done: true, InDoubt: false } after)
             ? [Row(sla.Limit, [Capacity.Compare(before, after.Iops ?? 0, null, tolerance)])]
             : [];
     }

@@ -13,12 +13,13 @@ internal static class HeadroomEstimate
     public static Workload WorkloadOf(double meanIoBytes, double writeShare) =>
         new((int)Math.Clamp(Math.Round(meanIoBytes / PageBytes) * PageBytes, PageBytes, LoadLimits.BlockBytes), (int)Math.Round(100 * writeShare), 100);
 
-    /// <param name="loadIops">The capacity as the load job counted it; null if no load held the SLA.</param>
+    /// <param name="capacity">As the load job counted it.</param>
     /// <param name="layer">What the peak's layer carried meanwhile.</param>
-    public static HeadroomResult Of(PeakTraffic peak, LoadSla sla, double? loadIops, LayerTraffic? layer, bool isLowerBound)
+    public static HeadroomResult Of(PeakTraffic peak, LoadSla sla, CapacityResult capacity, LayerTraffic? layer)
     {
         HeadroomResult Unknown(string why) => new(peak, null, null, null, null, null, null, why, []);
-        if (loadIops is not { } load) return Unknown($"There is no headroom: no load held {sla.Limit}.");
+        if (capacity.InDoubt) return Unknown("The headroom is not known, since the capacity is in doubt.");
+        if (capacity.Iops is not { } load) return Unknown($"There is no headroom: no load held {sla.Limit}.");
         if (layer?.Layer != peak.Layer) return Unknown($"The headroom is not known: the {peak.Layer} layer, where the peak was counted, has no figures for the time of the run.");
         if (layer.Iops < LeastSeenShare * load)
         {
@@ -27,6 +28,7 @@ internal static class HeadroomEstimate
                 "Choose targets on the storage that had the peak.");
         }
 
+        var isLowerBound = capacity.LimitedBy == CapacityLimit.Depth;
         var factor = layer.Iops / peak.Iops;
         double? degraded = layer.Nodes > 1 ? layer.Iops * (layer.Nodes - 1) / layer.Nodes : null;
         List<string> assumptions =

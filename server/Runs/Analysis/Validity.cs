@@ -1,3 +1,4 @@
+using Headroom.Contracts.Load;
 using Headroom.Contracts.Metrics;
 
 namespace Headroom.Server.Runs.Analysis;
@@ -27,9 +28,27 @@ internal static class Validity
         return Judge(
         [
             Check(CheckKind.LittlesLaw, LittlesLaw(point)), Check(CheckKind.Steadiness, Steadiness(evidence)), Check(CheckKind.GeneratorBound, Generators(point)),
-            Check(CheckKind.OtherTraffic, OtherTraffic(point, plan)), Check(CheckKind.Cache, Cache(evidence, plan?.CacheBytes)),
+            Check(CheckKind.OtherTraffic, OtherTraffic(point, plan)), Check(CheckKind.Cache, Cache(evidence, plan)),
             .. evidence.Doubts is [] ? [] : new[] { Check(CheckKind.Source, (false, string.Join(' ', evidence.Doubts))) },
         ]);
+    }
+
+    public static IEnumerable<ValidityCheck> Doubts(StudyPoint point, RunPlan? plan) =>
+        Of(point, plan).Checks.Where(check => check.Outcome == CheckOutcome.Doubtful);
+
+    /// <summary>Why a working set may be served from a cache; null if it is too large for every one that is known.</summary>
+    public static string? FindCacheDoubt(long workingSetBytes, RunPlan? plan)
+    {
+        var set = $"The working set of {Prose.Bytes(workingSetBytes)}";
+        if (workingSetBytes <= plan?.CacheBytes)
+        {
+            return $"{set} fits in the storage's cache of {Prose.Bytes(plan.CacheBytes.Value)}. Use larger files.";
+        }
+        if (!(workingSetBytes <= plan?.AssumedCacheBytes)) return null;
+        var memory = $"{set} fits in a node's memory of {Prose.Bytes(plan.AssumedCacheBytes.Value)}";
+        return plan.CacheBytes is null
+            ? $"{memory}, so a cache may hold it. Use larger files, or give the size of the storage's cache."
+            : $"{memory}, which caches this target. Use larger files.";
     }
 
     /// <summary>Each check at its worst.</summary>
@@ -63,6 +82,7 @@ internal static class Validity
         {
             return (point.DeliveredItsRate, $"At a fixed rate the queue need not be full. {Prose.Count(iops)} of the {Words.Iops(rate)} offered were delivered.");
         }
+        if (point.Settings.Workload is { Paired: [_, ..] } paired) return Mix(point, paired);
         if (point.Outcome is not { Evidence.AskedDepth: { } asked, Measurement.AchievedDepth: { } achieved }) return (null, "It needs the depth, the IOPS and the mean latency.");
         var found = $"IOPS times mean latency gives {Prose.Number(achieved)} I/Os in flight, of {asked:N0} asked for.";
         return (achieved / asked) switch
@@ -71,6 +91,25 @@ internal static class Validity
             > 1.1 => (false, $"{found} The figures do not agree with each other."),
             _ => (true, found),
         };
+    }
+
+    /// <summary>Paired streams wait for each other, so their queues are not full. They must make their mix instead.</summary>
+    private static (bool?, string) Mix(StudyPoint point, Workload workload)
+    {
+        const double WritePercentTolerance = 5;
+        const double SizeTolerance = 0.1;
+        if (point.All is not { Iops: > 0 and var iops, BytesPerSecond: { } bytes }) return (null, "It needs the IOPS and the throughput.");
+
+        PairedWorkload[] streams = [new(workload), .. workload.Paired!];
+        double Mean(Func<Workload, double> figure) =>
+            streams.Sum(stream => stream.RelativeRate * figure(stream.Workload)) / streams.Sum(stream => stream.RelativeRate);
+
+        var (askedWrites, askedBytes) = (Mean(one => one.WritePercent), Mean(one => one.BlockBytes));
+        var writes = 100 * (point.Outcome.Measurement.Writes.Iops ?? 0) / iops;
+        var isKept = Math.Abs(writes - askedWrites) <= WritePercentTolerance && Math.Abs(bytes / iops / askedBytes - 1) <= SizeTolerance;
+        return (isKept,
+            $"Paired streams wait for each other, so the queue need not be full. They made {Words.Percent(writes)} writes and " +
+            $"{Prose.Bytes(bytes / iops)} an I/O, where the mix has {Words.Percent(askedWrites)} and {Prose.Bytes(askedBytes)}.");
     }
 
     private static (bool?, string) Steadiness(Evidence evidence)
@@ -105,15 +144,15 @@ internal static class Validity
             $"{when}, the {seen.Layer} layer carried {Words.Throughput(other)}: {Words.Percent(100 * other / load)} of the load's throughput.");
     }
 
-    private static (bool?, string) Cache(Evidence evidence, long? statedBytes)
+    private static (bool?, string) Cache(Evidence evidence, RunPlan? plan)
     {
         if (evidence.CacheHitPercent is > 10 and var hits) return (false, $"{Words.Percent(hits)} of the bytes read came from the CSV cache.");
         if (evidence.WorkingSetBytes is not { } bytes) return (null, "The size of the working set is not known.");
         var set = $"The working set of {Prose.Bytes(bytes)}";
-        if (bytes <= statedBytes) return (false, $"{set} fits in the storage's cache of {Prose.Bytes(statedBytes.Value)}. Use larger files.");
+        if (FindCacheDoubt(bytes, plan) is { } doubt) return (false, doubt);
         if (bytes <= evidence.CsvCacheBytes) return (false, $"{set} fits in the CSV cache of {Prose.Bytes(evidence.CsvCacheBytes.Value)}. Use larger files.");
-        return statedBytes is { } stated
+        return plan?.CacheBytes is { } stated
             ? (true, $"{set} is larger than the storage's cache of {Prose.Bytes(stated)}.")
-            : (null, $"{set} bypasses the operating system's cache. The size of the storage's own cache was not given.");
+            : (null, $"{set} was used unbuffered. The size of the storage's own cache was not given.");
     }
 }

@@ -36,7 +36,7 @@ internal static class Pooling
             RoundIops = agents.All(agent => agent.RoundIops is not null) ? [.. Enumerable.Range(0, SteadyState.Rounds).Select(round => agents.Sum(agent => agent.RoundIops![round]))] : null,
             UnfinishedUs = results.Max(result => result.Unfinished.OldestNs) / 1e3,
             CyclesPerByte = CyclesPerByte(results),
-            WorkingSetBytes = agents.Sum(agent => agent.Order.Targets.Length * UsedBytes(agent.Order, fileBytes)),
+            WorkingSetBytes = agents.Sum(agent => agent.Order.Targets.Length * WorkingSet.BytesOf(agent.Order, fileBytes)),
             Resources = [.. agents.SelectMany(agent => Generator(agent.Name, agent.Result))],
         };
     }
@@ -45,8 +45,10 @@ internal static class Pooling
     public static double? CyclesPerByte(IReadOnlyList<PointResult> results)
     {
         var bytesPerSecond = results.Sum(result => ((double)result.Reads.Bytes + result.Writes.Bytes) / Seconds(result));
+        // Each agent reports its whole machine's time, so agents that share a machine count it once.
+        var machines = results.DistinctBy(result => result.Cpu?.MachineId ?? Guid.NewGuid());
         return bytesPerSecond > 0 && results.All(result => result.Cpu?.ClockMhz is not null)
-            ? results.Sum(result => Saturation.CyclesPerByte(Share(result.Cpu!.KernelNs, result.Cpu.LogicalCpus, result), result.Cpu.ClockMhz!.Value * 1e6, result.Cpu.LogicalCpus, bytesPerSecond))
+            ? machines.Sum(result => Saturation.CyclesPerByte(Share(result.Cpu!.KernelNs, result.Cpu.LogicalCpus, result), result.Cpu.ClockMhz!.Value * 1e6, result.Cpu.LogicalCpus, bytesPerSecond))
             : null;
     }
 
@@ -61,8 +63,4 @@ internal static class Pooling
     ];
 
     private static double Share(long ns, int cpus, PointResult result) => Math.Min(1, ns / 1e3 / cpus / result.ElapsedUs);
-
-    /// <summary>The part of a file that any of a point's streams covers.</summary>
-    private static long UsedBytes(PointOrder order, long fileBytes) =>
-        fileBytes * order.Streams().SelectMany(stream => Enumerable.Range(stream.Workload.FromPercent, stream.Workload.ToPercent - stream.Workload.FromPercent)).Distinct().Count() / 100;
 }

@@ -72,6 +72,13 @@ internal sealed class RunPlanner(HeadroomDb db, Traffic traffic, TopologyHistory
         plan = plan with { Guard = guard, Background = precautions.Background, Production = precautions.HasProduction };
         if (guard is not null && FindGuardProblem(guard, recent, topology) is { } problem) problems.Add(problem);
         if (plan.Production && guard is null) warnings.Add("The guard is off, so nothing stops the load if production suffers.");
+
+        plan = plan with { AssumedCacheBytes = AssumeCache(cluster, plan, fleet.Files, online) };
+        var workingSet = first is null ? (long?)null : fleet.Files.Count * WorkingSet.BytesOf(first, plan.FileBytes);
+        if (plan.IsSearch && workingSet is { } bytes && Validity.FindCacheDoubt(bytes, plan) is { } doubt)
+        {
+            warnings.Add($"This search will give no capacity. {doubt}");
+        }
         if (plan is { MaxWarmupSeconds: null, WarmupSeconds: < 60 } && plan.WritePercents.DefaultIfEmpty(plan.Workload.WritePercent).Max() > 0)
         {
             warnings.Add("Flash often writes faster at first than it can keep up. For figures that last, warm up for a minute or more, or wait for a steady state.");
@@ -105,6 +112,16 @@ internal sealed class RunPlanner(HeadroomDb db, Traffic traffic, TopologyHistory
         var nodeIds = files.Where(file => !file.IsShared).Select(file => file.Node.NodeId).ToHashSet();
         var quiet = await traffic.QuietDisksAsync(cluster.Id, nodeIds, cancel);
         return new(files, online.Select(node => node.Status()).OfType<AgentStatus>(), quiet);
+    }
+
+    /// <summary>A capacity is a claim about the storage, so a cache of unknown size is not taken to be absent.</summary>
+    private static long? AssumeCache(Cluster cluster, RunPlan plan, List<LoadFile> files, List<Node> online)
+    {
+        // The simulator has only the CSV cache, whose size is known.
+        if (!plan.IsSearch || cluster.Simulated) return null;
+        return plan.CacheBytes is null
+            ? online.Max(node => node.Status()?.MemoryBytes)
+            : files.Where(file => file.Target.Storage?.IsCached == true).Max(file => file.Agent.MemoryBytes);
     }
 
     private static string? FindGuardProblem(GuardPlan guard, Activity recent, ClusterTopology topology)

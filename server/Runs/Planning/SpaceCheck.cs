@@ -8,13 +8,21 @@ internal sealed class SpaceCheck
 {
     private readonly long _fileBytes;
     private readonly ClusterTopology _topology;
+    private readonly ILookup<string?, Placed<Computer>> _computers;
+    private readonly ILookup<string, VolumeSpace> _spaces;
 
     public SpaceCheck(IReadOnlyList<LoadFile> files, long fileBytes, ClusterTopology topology)
     {
         _fileBytes = fileBytes;
         _topology = topology;
-        var claims = files.Select(OnOwnVolume).Concat(UnderLoopDevices(files)).Concat(files.SelectMany(UnderGuest));
+        _computers = topology.Of<Computer>().ToLookup(computer => computer.Node);
+        _spaces = topology.Of<VolumeSpace>().ToLookup(space => space.Fact.Key, space => space.Fact);
+
+        var claims = files.Select(OnOwnVolume).Concat(UnderLoopDevices(files)).Concat(files.SelectMany(UnderGuest)).ToList();
         foreach (var onVolume in claims.GroupBy(claim => claim.VolumeId)) Check([.. onVolume]);
+
+        var onSpaces = claims.Where(claim => claim.Csv?.Fact.Resiliency is not null);
+        foreach (var inCluster in onSpaces.GroupBy(claim => claim.Csv!.FailoverCluster)) CheckPool(inCluster.Key, [.. inCluster]);
     }
 
     public List<VolumeNeed> Volumes { get; } = [];
@@ -29,7 +37,8 @@ internal sealed class SpaceCheck
     private Claim OnOwnVolume(LoadFile file)
     {
         var available = file.Target.FreeBytes - file.Target.ReserveBytes ?? file.Target.UsableBytes;
-        return new(file.VolumeId, file.VolumeName, [file], _fileBytes, available, IsThin: false);
+        var csv = file.IsShared ? _topology.VolumeOf(ComputerOf(file)?.FailoverCluster, file.VolumeName) : null;
+        return new(csv?.Fact.Key ?? file.VolumeId, file.VolumeName, [file], _fileBytes, available, IsThin: false, csv);
     }
 
     private IEnumerable<Claim> UnderLoopDevices(IEnumerable<LoadFile> files) =>
@@ -42,24 +51,28 @@ internal sealed class SpaceCheck
     private List<Claim> UnderGuest(LoadFile file)
     {
         if (file.IsShared || file.Target.Storage?.Disks is []) return [];
-        var computer = _topology.Of<Computer>().FirstOrDefault(one => one.Node == file.Node.Name)?.Fact;
+        var computer = ComputerOf(file)?.Fact;
         if (computer?.IsGuest == false) return [];
 
         var vm = _topology.Vms.FirstOrDefault(one => file.IsOn(one.Fact.Name));
         if (vm is null && computer?.IsGuest != true) return [];
 
-        var volumes = (vm?.Fact.Disks ?? []).Select(disk => _topology.VolumeOf(vm!.FailoverCluster, disk.Path)?.Fact);
-        return [.. volumes.DefaultIfEmpty().Distinct().Select(volume => OnHostVolume(file, volume))];
+        var volumes = (vm?.Fact.Disks ?? []).Select(disk => _topology.VolumeOf(vm!.FailoverCluster, disk.Path));
+        return [.. volumes.DefaultIfEmpty().DistinctBy(volume => volume?.Fact.Key).Select(volume => OnHostVolume(file, volume))];
     }
 
     /// <param name="volume">Null if it is not known.</param>
-    private Claim OnHostVolume(LoadFile file, Volume? volume)
+    private Claim OnHostVolume(LoadFile file, Placed<Volume>? volume)
     {
-        var space = _topology.Of<VolumeSpace>().FirstOrDefault(one => one.Fact.Key == volume?.Key)?.Fact;
+        var space = volume is null ? null : SpaceOf(volume.Fact);
         // A tenth stays free, as with an agent's default reserve.
         var available = space?.FreeBytes - space?.FreeBytes / 10;
-        return new(volume?.Key ?? "", volume?.Name ?? "", [file], _fileBytes, available, IsThin: true);
+        return new(volume?.Fact.Key ?? "", volume?.Fact.Name ?? "", [file], _fileBytes, available, IsThin: true, volume);
     }
+
+    private Placed<Computer>? ComputerOf(LoadFile file) => _computers[file.Node.Name].FirstOrDefault();
+
+    private VolumeSpace? SpaceOf(Volume volume) => _spaces[volume.Key].FirstOrDefault();
 
     private void Check(List<Claim> claims)
     {
@@ -91,8 +104,47 @@ internal sealed class SpaceCheck
         }
     }
 
+    /// <summary>
+    /// Thin Storage Spaces volumes can promise more than their pool has. Topology tells neither which are thin nor how
+    /// many copies they keep, so the pool is judged at best and at worst.
+    /// </summary>
+    private void CheckPool(string? failoverCluster, List<Claim> claims)
+    {
+        var pools = _topology.Of<StoragePool>().Where(pool => pool.FailoverCluster == failoverCluster).ToList();
+        if (pools is [] || pools.Exists(pool => pool.Fact.SizeBytes is null)) return;
+
+        var needed = claims.ToLookup(claim => claim.Csv!.Fact.Key, claim => claim.Bytes);
+        var volumes = (
+            from volume in _topology.Of<Volume>()
+            where volume.FailoverCluster == failoverCluster && volume.Fact.Resiliency is not null
+            let space = SpaceOf(volume.Fact)
+            let used = space?.SizeBytes - space?.FreeBytes ?? 0
+            select (Bytes: used + needed[volume.Fact.Key].Sum(), Copies: CopiesOf(volume.Fact.Resiliency))).ToList();
+        var size = pools.Sum(pool => (double)pool.Fact.SizeBytes!.Value);
+        var place = $"The pool {Prose.List(pools.Select(pool => pool.Fact.Name))}";
+        var files = Prose.Bytes(claims.Sum(claim => claim.Bytes));
+        if (volumes.Sum(volume => volume.Bytes * volume.Copies.Least) > size)
+        {
+            Problems.Add($"{place} has no room for {files} more on its thin volumes.");
+        }
+        else if (volumes.Sum(volume => volume.Bytes * volume.Copies.Most) > size)
+        {
+            Risks.Add($"{place} may have no room for {files} more, if its volumes are thin.");
+        }
+    }
+
+    /// <summary>Pool bytes for each byte of data: two-way to nested mirror, and the widest parity to nested parity.</summary>
+    private static (double Least, double Most) CopiesOf(string? resiliency) => resiliency switch
+    {
+        "Simple" => (1, 1),
+        "Mirror" => (2, 4),
+        _ => (1.1, 3),
+    };
+
     /// <summary>Space that some files take from one volume.</summary>
     /// <param name="IsThin">They take it through a virtual disk.</param>
+    /// <param name="Csv">The volume, if topology knows it.</param>
     private sealed record Claim(
-        string VolumeId, string Volume, LoadFile[] Files, long Bytes, long? AvailableBytes, bool IsThin);
+        string VolumeId, string Volume, LoadFile[] Files, long Bytes, long? AvailableBytes, bool IsThin,
+        Placed<Volume>? Csv = null);
 }

@@ -36,6 +36,19 @@ public sealed class PointTests : IDisposable
     }
 
     [Fact]
+    public void Unthrottled_streams_keep_their_proportions()
+    {
+        var log = new Workload(32_768, 100, 0, WriteThrough: true);
+        var workload = new Workload(4096, 0, 100, Paired: [new(log, RelativeRate: 0.5)]);
+        var result = _load.Run(Point with { Workload = workload }, () => 0, CancellationToken.None);
+
+        // Either stream may lead by a hundredth and by its depth, and the end cuts off what is outstanding.
+        var expected = 2.0 * result.Writes.Count;
+        Assert.InRange(result.Reads.Count, 0.98 * expected - 6, 1.02 * expected + 6);
+        Assert.True(result.Reads.Count > Point.QueueDepth);
+    }
+
+    [Fact]
     public void Paired_streams_share_a_fixed_rate_on_each_target()
     {
         var workload = new Workload(8192, 0, 100, Paired: [new(new(32_768, 100, 0), RelativeRate: 0.25)]);

@@ -17,7 +17,7 @@ public class CapacitySearchTests
             var winners = results.FindAll(result => result.Trial == end.Capacity);
             Assert.Equal(2, winners.Count);
             Assert.InRange(winners[0].Iops, 0.97 * capacity, capacity);
-            Assert.InRange(results.Count, 3, 14);
+            Assert.InRange(results.Count, 3, 15);
         }, count: 500);
 
     [Fact]
@@ -38,12 +38,20 @@ public class CapacitySearchTests
     }, count: 2_000);
 
     [Theory]
-    [InlineData(8, CapacityLimit.Throughput, 3)]
-    [InlineData(1_000, CapacityLimit.Depth, 4)]
+    [InlineData(8, CapacityLimit.Throughput, 4)]
+    [InlineData(1_000, CapacityLimit.Depth, 5)]
     public void An_sla_that_never_breaks_says_what_ended_the_search(int fullAtDepth, CapacityLimit limit, int trials)
     {
         var (end, results) = Search((trial, _) => (100.0 * Math.Min(trial.QueueDepth, fullAtDepth), true));
-        Assert.Equal((limit, trials, null), (end.LimitedBy, results.Count, end.Capacity!.RateIops));
+        Assert.Equal((limit, trials), (end.LimitedBy, results.Count));
+        Assert.Equal(97.0 * Math.Min(128, fullAtDepth), end.Capacity!.RateIops);
+    }
+
+    [Fact]
+    public void Storage_that_pauses_gets_the_rate_that_held_and_not_what_an_unthrottled_trial_reached()
+    {
+        var (end, _) = Search((trial, _) => (trial.RateIops ?? 10_000, trial.RateIops is null or <= 4_000));
+        Assert.InRange(end.Capacity!.RateIops!.Value, 0.97 * 4_000, 4_000);
     }
 
     [Theory]

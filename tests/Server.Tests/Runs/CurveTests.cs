@@ -99,10 +99,11 @@ public class CurveTests
     {
         var peak = new PeakTraffic("csv", default, default, 10_000, 0, null, HeadroomEstimate.WorkloadOf(21_000, 0.314));
         Assert.Equal(new(20_480, 31, 100), peak.Workload);
-        var measured = HeadroomEstimate.Of(peak, new(5_000), 36_000, new("csv", 40_000, 0, null, 4), false);
+        var capacity = new CapacityResult(true, 36_000, null, null, CapacityLimit.Latency, 0, [], "");
+        var measured = HeadroomEstimate.Of(peak, new(5_000), capacity, new("csv", 40_000, 0, null, 4));
         Assert.Equal((4, 25, 3, 4_000), (measured.Factor, measured.UsedPercent, measured.OneNodeDownFactor, measured.OtherIops));
-        Assert.Null(HeadroomEstimate.Of(peak, new(5_000), 36_000, new("csv", 4_000, 0, null, 4), false).Factor);
-        Assert.Null(HeadroomEstimate.Of(peak, new(5_000), 36_000, new("disk", 40_000, 0, null, 4), false).Factor);
-        Assert.Null(HeadroomEstimate.Of(peak, new(5_000), 36_000, new("csv", 40_000, 0, null, 1), false).OneNodeDownIops);
+        Assert.Null(HeadroomEstimate.Of(peak, new(5_000), capacity, new("csv", 4_000, 0, null, 4)).Factor);
+        Assert.Null(HeadroomEstimate.Of(peak, new(5_000), capacity, new("disk", 40_000, 0, null, 4)).Factor);
+        Assert.Null(HeadroomEstimate.Of(peak, new(5_000), capacity, new("csv", 40_000, 0, null, 1)).OneNodeDownIops);
     }
 }

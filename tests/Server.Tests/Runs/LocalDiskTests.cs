@@ -149,6 +149,25 @@ public class LocalDiskTests(TestServer server) : IClassFixture<TestServer>
             (string?)check.Items("problems").Single());
     }
 
+    [Theory]
+    [InlineData(1_000, "")]
+    [InlineData(300, "The pool S2D may have no room for 1 GiB more, if its volumes are thin.")]
+    [InlineData(201, "The pool S2D has no room for 1 GiB more on its thin volumes.")]
+    public async Task A_thin_volumes_files_must_fit_in_its_pool(long poolGiB, string told)
+    {
+        const string Path = @"C:\ClusterStorage\Volume1";
+        var lab = await OpenAsync(new("scratch", false, true, Path, 900 * GiB, @"\\?\volume{1}\"), "host");
+        var host = lab.Agents[0];
+        await host.ReportAsync(server.Now, new Computer("host", "fc"));
+        await host.ReportAsync(server.Now, new StoragePool("p", "S2D", Health.Healthy, SizeBytes: poolGiB * GiB));
+        await host.ReportAsync(server.Now, new VolumeSpace("v1", 1_000 * GiB, 900 * GiB));
+        await host.ReportAsync(
+            server.Now, new Volume("v1", "Volume1", Path, "Disk 1", "host", VolumeState.Online, Resiliency: "Mirror"));
+
+        var check = await CheckAsync(lab);
+        Assert.Equal(told, $"{check["confirmation"]}{check.Items("problems").SingleOrDefault()}");
+    }
+
     private static async Task<JsonNode> CheckAsync(Lab lab) => (await lab.TryAsync(Unconfirmed, "runs/check")).Body;
 
     private async Task<Lab> OpenAsync(TargetStatus target, params string[] names)

@@ -26,6 +26,10 @@ public class RunCommandTests(TestServer server) : IClassFixture<TestServer>
         (code, output) = await RunAsync(lab, $"{Sweep} --baseline pinned --wait");
         Assert.Equal(4, code);
         Assert.Contains("Worse than the baseline: IOPS down 80% at depth 4", output);
+        lab.Storage = _ => (1_000, 100);
+        (code, output) = await RunAsync(lab, $"{Sweep} --wait");
+        Assert.Equal(5, code);
+        Assert.Contains("The queue was not kept full.", output);
         Assert.Equal(2, (await RunAsync(lab, $"{Sweep} --wait", id => server.Admin.PostAsync($"runs/{id}/cancel"))).Code);
     }
 

@@ -27,8 +27,10 @@ public class EquivalentsTests
         {
             var (point, fileBytes) = input;
             var read = DiskspdParser.Parse(Equivalents.Of(point, fileBytes).Diskspd);
+            // The line names only the range that it uses.
+            var (whole, rangeBytes) = (point.Workload with { FromPercent = 0, ToPercent = 100 }, point.Workload.RangeIn(fileBytes).Bytes);
             Assert.Equal(
-                (point.Workload, point.Threads, point.QueueDepth, point.WarmupSeconds, point.Seconds, point.Iops, fileBytes, 2),
+                (whole, point.Threads, point.QueueDepth, point.WarmupSeconds, point.Seconds, point.Iops, rangeBytes, 2),
                 (read.Workload, read.Threads, read.QueueDepth, read.WarmupSeconds, read.Seconds, read.Iops, read.FileBytes, read.Paths.Count));
             Assert.Equal(point.Affinity?.Cpus, read.Affinity?.Cpus);
             Assert.Empty(read.Ignored);
@@ -41,7 +43,7 @@ public class EquivalentsTests
         Assert.All(Presets.All, preset => Assert.Null(LoadLimits.FindProblem(PointOf(preset), preset.FileBytes ?? 1L << 30)));
         Assert.Equal(
             """
-            diskspd -b8K -t4 -o32 -w30 -r "-rdpct95/5:4/10" -B5G -g1500i -Suw -Z10M -n -W0 -d1 -L -c10G headroom-csv1.dat
+            diskspd -b8K -t4 -o32 -w30 -r "-rdpct95/5:4/10" -B5G -f10G -g1500i -Suw -Z10M -n -W0 -d1 -L headroom-csv1.dat
             diskspd -b32K -t1 -o1 -w100 -f5G -g300i -Suw -Z10M -n -W0 -d1 -L headroom-csv1.dat
             """,
             Equivalents.Of(PointOf(Presets.Find("vmfleet-sql")!), 10L << 30).Diskspd);
@@ -50,8 +52,23 @@ public class EquivalentsTests
     [Fact]
     public void A_targets_name_never_reaches_the_shell()
     {
-        var commands = Equivalents.Of(PointOf(Presets.All[0]) with { Targets = ["$(name) x"] }, 1L << 30);
-        Assert.DoesNotContain("name)", commands.Diskspd + commands.Fio);
+        var commands = Equivalents.Of(PointOf(Presets.All[0]) with { Targets = ["$(evil) x"] }, 1L << 30);
+        Assert.DoesNotContain("evil", commands.Diskspd + commands.DiskspdFill + commands.Fio);
+    }
+
+    [Fact]
+    public async Task Real_powershell_fills_every_block_of_diskspds_files_with_data_of_its_own()
+    {
+        using var folder = new TempFolder();
+        var commands = Equivalents.Of(PointOf(Presets.All[0]) with { Targets = ["a", "b"] }, (2 << 20) + 4096);
+        var script = $"Set-Location '{folder.Path}'; {commands.DiskspdFill}";
+        var (exitCode, output) = await ChildProcess.RunAsync("pwsh", ["-NoProfile", "-NonInteractive", "-Command", script]);
+
+        Assert.True(exitCode == 0, output);
+        var files = DiskspdParser.Parse(commands.Diskspd).Paths.Select(name => Path.Combine(folder.Path, name));
+        var pages = files.SelectMany(file => File.ReadAllBytes(file).Chunk(4096));
+        Assert.Equal(2 * (3 << 20) / 4096, pages.DistinctBy(page => BitConverter.ToInt64(page)).Count());
+        Assert.DoesNotContain(" -c", commands.Diskspd);
     }
 
     [Fact]

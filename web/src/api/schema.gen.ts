@@ -4968,7 +4968,7 @@ export interface components {
             done: boolean;
             /**
              * Format: double
-             * @description The lower of two trials that both held the SLA. Null if no load held it.
+             * @description The lower of two trials at a fixed rate that both held the SLA. Null if no load held it.
              */
             iops: null | number;
             /** Format: double */
@@ -4986,6 +4986,11 @@ export interface components {
             point: null | number;
             trials: components["schemas"]["CapacityTrial"][];
             verdict: string;
+            /**
+             * @description Some load held the SLA, but in trials that cannot be trusted; the figures are then null.
+             * @default false
+             */
+            inDoubt?: boolean;
         };
         CapacityTrial: {
             /** Format: int32 */
@@ -5246,6 +5251,37 @@ export interface components {
             /** @description The last ten attempts, newest first. */
             history: components["schemas"]["Attempt"][];
         };
+        DeviceHistory: {
+            name: string;
+            /** @description The last minute in which the target had no load file, and the newest few in any case. */
+            seconds: components["schemas"]["DeviceSecond"][];
+        };
+        /** @description What a device completed in about a second. */
+        DeviceSecond: {
+            /**
+             * Format: int64
+             * @description Unix time at its start, on the node's own clock.
+             */
+            second: number;
+            /** Format: int64 */
+            intervalMs: number;
+            /** Format: int64 */
+            reads: number;
+            /** Format: int64 */
+            writes: number;
+            /** Format: int64 */
+            bytes: number;
+            /**
+             * Format: int64
+             * @description Summed over the reads and writes.
+             */
+            timeMs: number;
+            /**
+             * @description I/O waited throughout, and none completed.
+             * @default false
+             */
+            isStalled?: boolean;
+        };
         /** @description What a DISKSPD command line asks for, with DISKSPD's defaults where it is silent. */
         DiskspdCommand: {
             workload: components["schemas"]["Workload"];
@@ -5365,6 +5401,8 @@ export interface components {
             fio: string;
             /** @description What the commands cannot say. */
             notes: string[];
+            /** @description PowerShell that makes the files which the DISKSPD lines use. */
+            diskspdFill: string;
         };
         EventPage: {
             items: components["schemas"]["EventView"][];
@@ -5487,6 +5525,17 @@ export interface components {
             watched: string[];
             /** @description The nodes whose figures must keep arriving. */
             nodes: string[];
+            /** @description The disks under local targets that are in use, and the probes of those targets. */
+            local?: null | components["schemas"]["GuardedSeries"][];
+            /** @description The entity ids of the probes that worked before the run, and must not fail. */
+            probes?: null | number[];
+        };
+        /** @description One node's disk or probe, which must stay fast, free of errors and measured. */
+        GuardedSeries: {
+            layer: string;
+            node: string;
+            key: string;
+            name: string;
         };
         Happening: {
             /** Format: date-time */
@@ -6075,7 +6124,7 @@ export interface components {
             queueDepth?: number;
             /**
              * Format: double
-             * @description At a fixed rate, its I/Os for each one of the main stream.
+             * @description Its I/Os for each one of the main stream.
              * @default 1
              */
             relativeRate?: number;
@@ -6557,7 +6606,7 @@ export interface components {
             baselineId: string;
             baselineName: string;
             verdict: components["schemas"]["ChangeVerdict"];
-            /** @description Something could be compared, and nothing is worse. A pipeline gates on this. */
+            /** @description Something could be compared, nothing is worse, and neither run is in doubt. A pipeline gates on this. */
             holds: boolean;
             summary: string;
             /** @description How run-to-run noise was allowed for. */
@@ -6643,9 +6692,14 @@ export interface components {
             endBy: null | string;
             guard: null | components["schemas"]["GuardPlan"];
             background: null | components["schemas"]["LayerTraffic"];
-            /** @description Whether that was production traffic at the CSV or SMB layer. */
+            /** @description Whether that was production traffic. */
             production: boolean;
             peak: null | components["schemas"]["PeakTraffic"];
+            /**
+             * Format: int64
+             * @description For a search, the memory that may cache its files: the most that a node has.
+             */
+            assumedCacheBytes?: null | number;
         };
         RunProgressView: {
             /**
@@ -7115,7 +7169,7 @@ export interface components {
             tooFewSeconds: number;
         };
         SlaVerdict: {
-            /** @description Null until it can be told. */
+            /** @description Null until it can be told, and where only doubtful figures meet it. */
             met: null | boolean;
             verdict: string;
         };
@@ -7303,6 +7357,42 @@ export interface components {
             sizeBytes?: null | number;
             /** @description Why the directory cannot be used, such as that its volume is not mounted. */
             problem?: null | string;
+            storage?: null | components["schemas"]["TargetStorage"];
+        };
+        /** @description What lies under a target that takes load, as far as its agent can see. */
+        TargetStorage: {
+            /** @description Their names in the disk layer. Null if they are not known, so that any disk may be. */
+            disks?: null | string[];
+            device?: null | components["schemas"]["DeviceHistory"];
+            /**
+             * @description No counter shows who else uses it, as with NFS.
+             * @default false
+             */
+            isUnseen?: boolean;
+            /**
+             * @description The node's memory answers its I/O, although the load is unbuffered.
+             * @default false
+             */
+            isCached?: boolean;
+            /** @description The sparse files that it lies in, the nearest first. */
+            thinDisks?: null | components["schemas"]["ThinDisk"][];
+        };
+        /** @description A virtual disk that takes space from another volume as it is written. */
+        ThinDisk: {
+            /** @description The volume that it takes the space from. */
+            volume: string;
+            /** @description Of that volume, as a target on it would have. */
+            volumeId: string;
+            /**
+             * Format: int64
+             * @description The most that it can still grow by.
+             */
+            unallocatedBytes: number;
+            /**
+             * Format: int64
+             * @description That volume's free space less the reserve; null if the agent cannot see it.
+             */
+            availableBytes: null | number;
         };
         TierView: {
             /** @description seconds, minutes or hours. */

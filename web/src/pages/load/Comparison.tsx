@@ -17,6 +17,10 @@ import { Overlay } from "./Overlay";
 import { useOfRun } from "./queries";
 
 const TONES = { same: "neutral", better: "good", worse: "bad", mixed: "warn", incomparable: "neutral" } as const;
+
+/** Figures that are no worse still do not hold if they are in doubt. */
+const toneOf = ({ verdict, holds }: Schemas["RunComparison"]) =>
+  !holds && (verdict === "same" || verdict === "better") ? "warn" : TONES[verdict];
 const RECENT_RUNS = { offset: 0, limit: 100 };
 
 const signed = new Intl.NumberFormat("en", { signDisplay: "exceptZero", maximumFractionDigits: 1 });
@@ -40,7 +44,7 @@ export function AgainstBaseline({ run }: { run: Run }) {
   const { comparison } = useComparison(run);
   if (!comparison) return null;
   return (
-    <Verdict label="Against the baseline" tone={TONES[comparison.verdict]} title={comparison.summary}>
+    <Verdict label="Against the baseline" tone={toneOf(comparison)} title={comparison.summary}>
       <li>
         <Link to={view.linkHere({ tab: "compare" })}>Compare with {comparison.baselineName}</Link>
       </li>
@@ -92,10 +96,10 @@ export function Comparison({ run }: { run: Run }) {
 }
 
 function Compared({ run, comparison }: { run: Run; comparison: Schemas["RunComparison"] }) {
-  const { verdict, summary, noise, rows, differences, simulated } = comparison;
+  const { summary, noise, rows, differences, simulated } = comparison;
   return (
     <>
-      <Verdict tone={TONES[verdict]} title={summary}>
+      <Verdict tone={toneOf(comparison)} title={summary}>
         <li className="muted">
           {noise} {simulated && "Simulated figures are part of this."}
         </li>

@@ -44,6 +44,7 @@ export function Equivalents({
   return (
     <Panel title="The same with DISKSPD or fio" caption={caption}>
       <div className="panel-body stack">
+        <CopyBox label="First, in PowerShell" text={commands.diskspdFill} />
         <CopyBox label="DISKSPD" text={commands.diskspd} />
         <CopyBox label="fio" text={commands.fio} />
         {commands.notes.length > 0 && <p className="muted">{commands.notes.join(" ")}</p>}

@@ -69,7 +69,7 @@ export function PlanCheck({ data, error }: { data: Check | undefined; error: Err
       {(warnings.length > 0 || confirmation) && (
         <Notice tone="warn">
           {[...warnings, confirmation].map((warning) => warning && <p key={warning.slice(0, 40)}>{warning}</p>)}
-          {confirmation && <Checkbox label="Run it beside production" name="confirmed" required />}
+          {confirmation && <Checkbox label="Run it anyway" name="confirmed" required />}
         </Notice>
       )}
     </>

@@ -61,7 +61,7 @@ export function Results({ run }: { run: Run }) {
 }
 
 function Conclusions({ analysis: { summary, conclusions, sla, validity, headroom } }: { analysis: Analysis }) {
-  const tone = sla?.met === false ? "bad" : sla?.met ? "good" : "info";
+  const tone = sla?.met === false ? "bad" : validity.validity === "doubtful" ? "warn" : sla?.met ? "good" : "info";
   return (
     <Verdict tone={tone} title={summary} stacked>
       {conclusions.slice(1).map((conclusion) => (
