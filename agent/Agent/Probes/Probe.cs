@@ -64,7 +64,9 @@ internal sealed class Probe(Target target, ServerClock clock, TimeProvider time)
             Meter.Begin();
             var issued = time.GetTimestamp();
             file.Transfer(isWrite, buffer.Span, offset);
-            Meter.Complete(isWrite, schedule.Complete(time.GetElapsedTime(issued)));
+            var took = time.GetElapsedTime(issued);
+            if (Meter.WasPaused()) Meter.EndWait();
+            else Meter.Complete(isWrite, schedule.Complete(took));
         }
     }
 }

@@ -11,11 +11,16 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
 {
     private static readonly TimeSpan Overdue = TimeSpan.FromMilliseconds(500);
 
+    // The sampler reads every second, whatever the storage does. If it has not for so long, the agent stood still.
+    private static readonly TimeSpan LongestUnread = TimeSpan.FromSeconds(3);
+
     private readonly Lock _lock = new();
     private IoTally _tally = new(Probe.BlockBytes);
     private Volume? _volume;
     private long? _countingSince;
     private long? _waitingSince;
+    private long? _awakeAt;
+    private bool _waitSpansPause;
     private long _errors;
     private string? _failure;
 
@@ -33,7 +38,21 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
     /// <summary>The probe is about to wait for the storage, with an I/O or in making or closing its file.</summary>
     public void Begin()
     {
-        lock (_lock) _waitingSince = time.GetTimestamp();
+        lock (_lock)
+        {
+            _waitingSince = NowAfterAnyPause();
+            _waitSpansPause = false;
+        }
+    }
+
+    /// <summary>Whether the agent, or its whole machine, stood still during this wait, whose length then says nothing.</summary>
+    public bool WasPaused()
+    {
+        lock (_lock)
+        {
+            NowAfterAnyPause();
+            return _waitSpansPause;
+        }
     }
 
     /// <summary>The wait is over, and was not that of an I/O that completed.</summary>
@@ -41,7 +60,7 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
     {
         lock (_lock)
         {
-            _endedWait = LongestWait(time.GetTimestamp());
+            _endedWait = LongestWait(NowAfterAnyPause());
             _waitingSince = null;
         }
     }
@@ -77,7 +96,8 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
     {
         lock (_lock)
         {
-            var now = time.GetTimestamp();
+            var now = NowAfterAnyPause();
+            _awakeAt = now;
             var stall = LongestWait(now);
             if (stall < Overdue) stall = TimeSpan.Zero;
             else _countingSince ??= _waitingSince;
@@ -99,6 +119,17 @@ internal sealed class ProbeMeter(Target target, TimeProvider time) : ICollector
             var state = isFailing ? CollectorState.Failed : CollectorState.Ok;
             return [reading with { State = state, Reason = _failure ?? note }];
         }
+    }
+
+    /// <summary>After a pause, a wait that goes on is counted anew.</summary>
+    private long NowAfterAnyPause()
+    {
+        var now = time.GetTimestamp();
+        if (time.GetElapsedTime(_awakeAt ?? now, now) <= LongestUnread) return now;
+        _awakeAt = now;
+        _waitSpansPause = true;
+        if (_waitingSince is not null) _waitingSince = now;
+        return now;
     }
 
     private TimeSpan LongestWait(long now)

@@ -59,6 +59,34 @@ public sealed class ProbeTests : IDisposable
         Assert.Equal((0, 1), StallMsAndWritesAfter(1_000));
     }
 
+    [Theory]
+    [InlineData(true)]
+    [InlineData(false)]
+    public void A_pause_of_the_agent_during_an_io_is_no_stall_whoever_wakes_first(bool samplerFirst)
+    {
+        var time = new FakeTimeProvider();
+        var target = _folder.Target();
+        var meter = new ProbeMeter(target, time);
+        meter.StartCounting(target.Volume);
+        meter.Read();
+        meter.Begin();
+        time.Advance(TimeSpan.FromSeconds(150));
+
+        if (samplerFirst) Assert.Equal(0, meter.Read()[0].Only()[IoColumn.StallNs]);
+        Assert.True(meter.WasPaused());
+        meter.EndWait();
+        time.Advance(TimeSpan.FromSeconds(1));
+        Assert.Equal(0, meter.Read()[0].Only()[IoColumn.StallNs]);
+
+        meter.Begin();
+        for (var second = 0; second < 5; second++)
+        {
+            time.Advance(TimeSpan.FromSeconds(1));
+            meter.Read();
+        }
+        Assert.False(meter.WasPaused());
+    }
+
     [Fact]
     public void A_probe_that_cannot_run_has_errors_in_every_second_and_keeps_the_stall_that_ended_in_one()
     {
