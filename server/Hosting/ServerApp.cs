@@ -110,6 +110,7 @@ internal static class ServerApp
             .AddHubOptions<AgentHub>(hub =>
             {
                 hub.MaximumReceiveMessageSize = AgentLimits.MessageBytes;
+                hub.ClientTimeoutInterval = AgentProtocol.LongestSilence;
                 // Live frames, backlog, topology, status and clock: none waits for another.
                 hub.MaximumParallelInvocationsPerClient = 5;
             });

@@ -11,6 +11,7 @@ internal sealed class ServerClock
 
     private const int FormatVersion = 1;
     private const int RoundTrips = 5;
+    private const long SlowHalfTripUs = 250_000;
     private const long WorthSavingUs = 50_000;
 
     private readonly TimeProvider _time;
@@ -67,9 +68,12 @@ internal sealed class ServerClock
             var serverUs = await askServerUs();
             var halfUs = (ElapsedUs - sentUs) / 2;
             if (halfUs < doubtUs) (atOriginUs, doubtUs) = (serverUs - sentUs - halfUs, halfUs);
+            if (_measured && doubtUs > UsPerSecond) break;
         }
-        // A slow measurement that does not contradict the clock cannot improve it.
-        if (!_measured || Math.Abs(atOriginUs - _serverAtOriginUs) > doubtUs) Volatile.Write(ref _serverAtOriginUs, atOriginUs);
+        // A slow measurement that does not contradict the clock cannot improve it. On a link that is slow one way only,
+        // it is off by all of its doubt.
+        var toleranceUs = doubtUs > SlowHalfTripUs ? 2 * doubtUs : doubtUs;
+        if (!_measured || Math.Abs(atOriginUs - _serverAtOriginUs) > toleranceUs) Volatile.Write(ref _serverAtOriginUs, atOriginUs);
         _measured = true;
     }
 

@@ -14,8 +14,9 @@ namespace Headroom.Agent.Uplink;
 /// </summary>
 internal sealed class HubSession : IAsyncDisposable
 {
-    // Shorter than the load lease, so that a dead connection can be replaced before the load stops.
-    private static readonly TimeSpan CallDeadline = TimeSpan.FromSeconds(5);
+    /// <summary>Shorter than the load lease, so that a dead connection can be replaced before the load stops.</summary>
+    public static readonly TimeSpan CallDeadline = TimeSpan.FromSeconds(5);
+
     private static readonly TimeSpan SubmitDeadline = TimeSpan.FromSeconds(30);
 
     private readonly HubConnection _hub;
@@ -33,8 +34,12 @@ internal sealed class HubSession : IAsyncDisposable
                 options.WebSocketFactory = (_, stop) => server.OpenHubSocketAsync(credential, stop);
             })
             .AddMessagePackProtocol()
+            .WithServerTimeout(AgentProtocol.LongestSilence)
             .Build();
     }
+
+    /// <summary>Calls may take as long as a slow link needs. Whoever sets this must look out for a dead one.</summary>
+    public bool IsPatient { get; set; }
 
     public async Task ConnectAsync(CancellationToken stop)
     {
@@ -43,19 +48,21 @@ internal sealed class HubSession : IAsyncDisposable
         await _hub.StartAsync(deadline.Token);
     }
 
-    public Task<long> GetTimeAsync(CancellationToken stop) => _hub.InvokeAsync<long>(AgentProtocol.GetTime, stop).WaitAsync(CallDeadline, _time, stop);
+    public Task<long> GetTimeAsync(CancellationToken stop) => _hub.InvokeAsync<long>(AgentProtocol.GetTime, stop).WaitAsync(Allow(CallDeadline), _time, stop);
 
     public Task<AgentOrders> SyncAsync(AgentStatus status, CancellationToken stop) =>
-        _hub.InvokeAsync<AgentOrders>(AgentProtocol.Sync, status, stop).WaitAsync(CallDeadline, _time, stop);
+        _hub.InvokeAsync<AgentOrders>(AgentProtocol.Sync, status, stop).WaitAsync(Allow(CallDeadline), _time, stop);
 
     public Task<Receipt> SubmitAsync(FrameBatch batch, CancellationToken stop) =>
-        _hub.InvokeAsync<Receipt>(AgentProtocol.Submit, batch, stop).WaitAsync(SubmitDeadline, _time, stop);
+        _hub.InvokeAsync<Receipt>(AgentProtocol.Submit, batch, stop).WaitAsync(Allow(SubmitDeadline), _time, stop);
 
     public Task ReportAsync(TopologyReport report, CancellationToken stop) =>
-        _hub.InvokeAsync(AgentProtocol.Report, report, stop).WaitAsync(SubmitDeadline, _time, stop);
+        _hub.InvokeAsync(AgentProtocol.Report, report, stop).WaitAsync(Allow(SubmitDeadline), _time, stop);
 
     public ValueTask DisposeAsync() => _hub.DisposeAsync();
 
     /// <summary>The server's own sentence, without the preamble that SignalR puts before it.</summary>
     public static string SentenceOf(HubException error) => Wording.Reason(error.Message.Split($"{nameof(HubException)}: ", 2)[^1]);
+
+    private TimeSpan Allow(TimeSpan usual) => IsPatient ? AgentProtocol.LongestSilence : usual;
 }

@@ -11,7 +11,6 @@ internal sealed class ServerEndpoint(Uri address, ServerTrust? trust = null, IRe
     private const int LongestAnswerBytes = 64 << 10;
 
     private readonly Uri[] _addresses = [address, .. others ?? []];
-    private int _current;
 
     // A redirect would lose the bearer token, and then look like a refusal of it.
     public HttpClient Http { get; } = new(new SocketsHttpHandler { AllowAutoRedirect = false, UseProxy = !address.IsLoopback, SslOptions = trust?.SslOptions() })
@@ -21,7 +20,10 @@ internal sealed class ServerEndpoint(Uri address, ServerTrust? trust = null, IRe
 
     public bool HasOthers => _addresses.Length > 1;
 
-    public void TurnToNext() => _current = (_current + 1) % _addresses.Length;
+    /// <summary>Which of the addresses is in use.</summary>
+    public int Turn { get; set; }
+
+    public void TurnToNext() => Turn = (Turn + 1) % _addresses.Length;
 
     /// <summary>Keeps any path that a reverse proxy needs in front.</summary>
     public Uri UriOf(string path) => new(this + path);
@@ -56,7 +58,7 @@ internal sealed class ServerEndpoint(Uri address, ServerTrust? trust = null, IRe
 
     public static bool IsTemporary(HttpStatusCode status) => status is >= HttpStatusCode.InternalServerError or HttpStatusCode.TooManyRequests or HttpStatusCode.RequestTimeout;
 
-    public override string ToString() => _addresses[_current].AbsoluteUri.TrimEnd('/');
+    public override string ToString() => _addresses[Turn].AbsoluteUri.TrimEnd('/');
 
     public void Dispose() => Http.Dispose();
 }

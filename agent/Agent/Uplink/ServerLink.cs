@@ -29,6 +29,7 @@ internal sealed class ServerLink(
     private long _busyAt;
     private bool _everConnected;
     private bool _taken;
+    private string? _slowness;
 
     /// <summary>Completes when the clock has been measured, or the first attempt at that has failed.</summary>
     public Task FirstAttempt => _firstAttempt.Task;
@@ -50,6 +51,11 @@ internal sealed class ServerLink(
             catch (HttpRequestException error) when (error.StatusCode == HttpStatusCode.Unauthorized)
             {
                 throw identity.Refused();
+            }
+            catch (ReplacedException)
+            {
+                _slowness = null;
+                continue;
             }
             catch (Exception error) when (error is not (AgentException or CopiedNodeException))
             {
@@ -73,6 +79,7 @@ internal sealed class ServerLink(
             if (!_taken) asked = time.GetTimestamp();
             else if (time.GetElapsedTime(asked) > RivalPatience) throw new CopiedNodeException(identity.Name);
         }
+        hub.IsPatient = true;
         await Concurrently.RunAsync([KeepSyncingAsync, KeepClockAndReportAsync, token => outbox.RunAsync(hub, NoteBusy, token)], stop);
 
         async Task KeepSyncingAsync(CancellationToken token)
@@ -97,13 +104,21 @@ internal sealed class ServerLink(
         _taken = false;
         try
         {
-            var orders = await hub.SyncAsync(status(), stop);
+            var current = status();
+            var asked = time.GetTimestamp();
+            var call = hub.SyncAsync(current with { Problem = current.Problem ?? _slowness }, stop);
+            if (hub.IsPatient) await WaitOrReplaceAsync(call, stop);
+            var orders = await call;
+            var took = time.GetElapsedTime(asked);
+            var isLate = took > HubSession.CallDeadline;
+            _slowness = isLate ? $"The server's answers take {took.TotalSeconds:0} s, so this node's figures and alerts come late." : null;
             if (orders.Revoked) throw identity.Refused();
             _taken = orders.Taken;
             if (_taken) return false;
-            load.Follow(orders.Load);
+            // An old order is no sign that anyone still watches the load.
+            if (!isLate || orders.Load is null) load.Follow(orders.Load);
             topology.Watch.Follow(orders.ReportsCluster);
-            NoteAnswer();
+            if (!isLate) NoteAnswer();
             return true;
         }
         catch (HubException error)
@@ -112,6 +127,41 @@ internal sealed class ServerLink(
             // Another server may still reach the database.
             if (server.HasOthers) throw;
             return false;
+        }
+    }
+
+    /// <summary>
+    /// A slow link and a dead connection look alike, and on a slow link no new one can be made. So a connection whose
+    /// answer is overdue is kept until another proves to work.
+    /// </summary>
+    /// <exception cref="ReplacedException">A new connection can be made, to the address whose turn it now is.</exception>
+    private async Task WaitOrReplaceAsync(Task call, CancellationToken stop)
+    {
+        await call.WaitAsync(HubSession.CallDeadline, time, stop).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
+        if (call.IsCompleted) return;
+        stop.ThrowIfCancellationRequested();
+        _outage.Report($"The server at {server} does not answer in time; frames are kept until it has them.");
+        var turn = server.Turn;
+        await Concurrently.RunAsync([call.WaitAsync, SeekConnectionAsync], stop);
+        if (!call.IsCompleted) throw new ReplacedException();
+        server.Turn = turn;
+    }
+
+    private async Task SeekConnectionAsync(CancellationToken stop)
+    {
+        while (true)
+        {
+            server.TurnToNext();
+            try
+            {
+                await using var trial = new HubSession(server, identity.Credential, time);
+                await trial.ConnectAsync(stop);
+                return;
+            }
+            catch (Exception) when (!stop.IsCancellationRequested)
+            {
+                await _backoff.PauseAsync(stop);
+            }
         }
     }
 
@@ -135,4 +185,6 @@ internal sealed class ServerLink(
         Volatile.Write(ref _busyAt, time.GetTimestamp());
         _busy.Report($"The server cannot serve this agent now, so frames are kept: {HubSession.SentenceOf(error)}");
     }
+
+    private sealed class ReplacedException : Exception;
 }

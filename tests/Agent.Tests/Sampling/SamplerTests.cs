@@ -90,6 +90,19 @@ public sealed class SamplerTests : IDisposable
         Assert.Equal(0, new ServerClock(_time, _data).OffsetUs);
     }
 
+    [Fact]
+    public async Task A_link_that_is_slow_one_way_does_not_move_a_measured_clock()
+    {
+        await SetServerTime(1_000);
+        await _clock.MeasureAsync(() =>
+        {
+            _time.Advance(TimeSpan.FromSeconds(30));
+            // The two clocks have drifted apart by a millisecond.
+            return Task.FromResult(_clock.NowUs + 1_000);
+        });
+        Assert.Equal(1_030_000_000, _clock.NowUs);
+    }
+
     private Task SetServerTime(double seconds) => _clock.MeasureAsync(() => Task.FromResult((long)(seconds * 1e6)));
 
     private async Task Start()
