@@ -4,7 +4,7 @@ using Headroom.Contracts.Protocol;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Access;
 using Headroom.Server.Clusters;
-using Npgsql;
+using Headroom.Server.Hosting;
 
 namespace Headroom.Server.Prometheus;
 
@@ -15,10 +15,11 @@ internal static class MetricsApi
     private const int DelaySeconds = Watermark.PatienceSeconds + 1;
     private const string Vms = "vm";
 
-    public static void MapMetrics(this WebApplication app) => app.MapGet("/metrics", ScrapeAsync).Needs(Role.Viewer).ExcludeFromDescription();
+    public static void MapMetrics(this WebApplication app) =>
+        app.MapGroup("").InTurns().MapGet("/metrics", ScrapeAsync).Needs(Role.Viewer).ExcludeFromDescription();
 
     private static async Task<ContentHttpResult> ScrapeAsync(
-        string[] each, string[] cluster, HeadroomDb db, SampleHistory samples, NpgsqlDataSource source, TimeProvider clock, CancellationToken cancel)
+        string[] each, string[] cluster, HeadroomDb db, SampleHistory samples, ConnectionPools pools, TimeProvider clock, CancellationToken cancel)
     {
         var (output, now, detailed) = (new Exposition(), clock.GetUtcNow(), ParseEach(each));
         var clusters = await db.Clusters.AsNoTracking().OrderBy(one => one.NormalizedName).ToListAsync(cancel);
@@ -31,12 +32,12 @@ internal static class MetricsApi
             await AddHealthAsync(output, labels, one, db, now, cancel);
             foreach (var layer in view.Layers.Select(name => Layer.Find(name)!))
             {
-                var scrape = new LayerScrape(samples, source, one.Id, layer, detailed.Contains(layer));
+                var scrape = new LayerScrape(samples, pools.Current, one.Id, layer, detailed.Contains(layer));
                 var scraped = await scrape.ReadAsync(now.ToUnixTimeSeconds() - DelaySeconds, cancel);
                 AddLayer(output, labels, scraped, layer, layer.Name == view.HeadlineLayer);
             }
         }
-        await using var connection = await source.OpenConnectionAsync(cancel);
+        await using var connection = await pools.Current.OpenConnectionAsync(cancel);
         var (unsealed, stale) = await Compactor.BacklogAsync(connection, now, cancel);
         output.Gauge("compaction_unsealed_frames", "Frames of minutes that have ended, still in the inbox.", new(), unsealed);
         output.Gauge("compaction_stale_rollups", "Periods that have ended and wait to be rolled up.", new(), stale);
