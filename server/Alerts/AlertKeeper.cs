@@ -135,7 +135,7 @@ internal sealed class AlertKeeper(
         }
 
         await AnnounceNewcomersAsync(incident, alert, isOver: firing.Count == 0);
-        if (firing.Count == 0) await announcer.ResolveAsync(alert, evaluation.Rule.Resolution());
+        if (firing.Count == 0) await announcer.ResolveAsync(alert, evaluation.ResolutionOf(incident));
     }
 
     private async Task AnnounceNewcomersAsync(Incident incident, Alert alert, bool isOver)

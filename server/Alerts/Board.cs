@@ -37,7 +37,8 @@ internal sealed record Board(Gauge Gauge, Scope Scope, string[] Match, int Secon
         var (subject, until) = (seconds.Subject, seconds.Until);
         var goesOn = from == Until;
         var trail = goesOn ? _trails.GetValueOrDefault(subject.Series.Id) : null;
-        if (trail is null && !seconds.IsLate && Array.TrueForAll(seconds.Cells, cell => cell is null))
+        var isEmpty = trail is null && !seconds.IsLate && Array.TrueForAll(seconds.Cells, cell => cell is null);
+        if (isEmpty && !IsFiring(subject))
         {
             _trails.Remove(subject.Series.Id);
             return;
@@ -60,6 +61,8 @@ internal sealed record Board(Gauge Gauge, Scope Scope, string[] Match, int Secon
         if (trail.Window(until, Seconds) is null) _trails.Remove(subject.Series.Id);
         else _trails[subject.Series.Id] = trail;
     }
+
+    private bool IsFiring(Watched subject) => Judges.Any(judge => judge.IsFiring(subject));
 
     private void Begin(Watched subject, long from)
     {

@@ -1,5 +1,7 @@
 using Headroom.Contracts.Metrics;
+using Headroom.Contracts.Protocol;
 using Headroom.Server.Alerts.Judging;
+using Headroom.Server.Clusters;
 using Headroom.Server.Findings;
 
 namespace Headroom.Server.Alerts;
@@ -49,6 +51,23 @@ internal sealed record Observations(List<Node> Nodes, IReadOnlyList<Finding>? Fi
         if (subject.Layer == Layer.Load || subject.Layer == Layer.Vhd) return false;
         var behind = Nodes.Where(node => node.LastSecond + 1 >= since && node.LastSecond + 1 < second);
         return behind.Any(node => subject.Series.Sources.Any(source => source.NodeId == node.Id));
+    }
+
+    /// <summary>
+    /// Whether the agents behind a probe's series now probe other volumes only, with no trouble. A probe goes by its
+    /// folder's name until it has found its volume.
+    /// </summary>
+    public bool IsNoLongerProbed(Watched subject)
+    {
+        if (subject.Layer != Layer.Probe || subject.Series.Entity is not { } volume) return false;
+        return subject.Series.Sources.All(source =>
+        {
+            if (Nodes.Find(node => node.Id == source.NodeId && node.IsOnline(Now))?.Status() is not { } status) return false;
+            var probes = status.Collectors.Where(collector => collector.Layer == Layer.Probe.Name).ToList();
+            return probes.Count > 0
+                && probes.TrueForAll(probe => probe.State == CollectorState.Ok)
+                && status.Targets.All(target => !target.Probed || (target.Volume is not null && target.Volume != volume.Name));
+        });
     }
 
     private static bool IsAbout(string key, Node node) =>

@@ -8,6 +8,7 @@ internal sealed class RuleEvaluation
     private readonly Timing _timing;
     private readonly HashSet<string> _unseen;
     private readonly Dictionary<string, Observation> _breaches = [];
+    private readonly HashSet<string> _retired = [];
     private int _watching;
     private int _uncertain;
     private int _tooFew;
@@ -37,6 +38,18 @@ internal sealed class RuleEvaluation
         var isWorst = !_breaches.TryGetValue(one.Key, out var worst) || one.Seen?.Badness.CompareTo(worst.Seen!.Value.Badness) > 0;
         if (isWorst) _breaches[one.Key] = one with { Since = since };
     }
+
+    /// <summary>Ends the breach of a volume that is no longer probed.</summary>
+    public void Retire(string key, long second)
+    {
+        States.End(key, second);
+        _retired.Add(key);
+    }
+
+    /// <summary>What is said of an alert whose last subject stopped firing in this round.</summary>
+    public string ResolutionOf(Incident incident) => incident.Members.Any(member => _retired.Contains(member.Key))
+        ? "It is no longer probed under this name, and the node's probes work."
+        : Rule.Resolution();
 
     /// <summary>Takes a subject's last verdict of the round.</summary>
     public void Count(string key, Verdict verdict)

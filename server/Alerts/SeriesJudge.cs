@@ -16,6 +16,8 @@ internal sealed class SeriesJudge(RuleEvaluation evaluation, Watch watch, Observ
 
     public bool Watches(Watched subject) => subject.IsIn(_patterns);
 
+    public bool IsFiring(Watched subject) => evaluation.States.IsFiring(subject.Key);
+
     /// <summary>The windows that end after this second are about to be judged, perhaps not for the first time.</summary>
     public void Begin(Watched subject, long from)
     {
@@ -40,5 +42,9 @@ internal sealed class SeriesJudge(RuleEvaluation evaluation, Watch watch, Observ
         evaluation.Step(new Observation(subject.Key, subject.Name, _last, second, watch, subject, seen));
     }
 
-    public void End(Watched subject) => evaluation.Count(subject.Key, _last);
+    public void End(Watched subject)
+    {
+        if (_last == Verdict.NoData && IsFiring(subject) && observations.IsNoLongerProbed(subject)) evaluation.Retire(subject.Key, until);
+        evaluation.Count(subject.Key, _last);
+    }
 }

@@ -33,6 +33,21 @@ public class FailingIoTests(TestServer server) : AlertingTests(server)
     }
 
     [Fact]
+    public async Task The_alert_of_a_missing_folder_ends_once_its_probe_works_on_the_volume_and_not_before()
+    {
+        A.Targets = [new("vms", true, false, null, null)];
+        A.Collectors = [new("probe vms", "probe", Contracts.Protocol.CollectorState.Failed, "It does not exist.", 0)];
+        await PassAsync(1, second => [(A, A.Probe(second, ("/mnt/vms/probe", Probes.Failing)))]);
+        await PassAsync(30, stride: 30);
+        Assert.Equal("no_data", Assert.Single(await OpenAsync()).Text("state"));
+
+        A.Targets = [new("vms", true, false, "Volume1", null)];
+        A.Collectors = [new("probe vms", "probe", Contracts.Protocol.CollectorState.Ok, null, 0)];
+        await ProbeAsync(2, Probes.Healthy);
+        Assert.StartsWith("It is no longer probed", Assert.Single(await AlertsAsync()).Text("resolution"), StringComparison.Ordinal);
+    }
+
+    [Fact]
     public async Task Neither_failing_io_nor_a_probe_that_does_nothing_resolves_a_stall()
     {
         await ProbeAsync(1, Probes.Stalled);

@@ -18,7 +18,7 @@ import { Table } from "../../ui/Table";
 import { Verdict } from "../../ui/Verdict";
 import { parseRange, rangeParams } from "../../view/range";
 import { useRange, useView } from "../../view/url";
-import { AlertActions, AlertBadge, isOpen } from "./parts";
+import { AlertActions, AlertBadge, hasRule, isOpen } from "./parts";
 
 const viewOf = (alert: Alert) => new URL(alert.explanation.viewPath, location.origin).searchParams;
 
@@ -86,20 +86,22 @@ export function AlertPage() {
               />
             </Panel>
           )}
-          <Panel title="Just before" caption="Topology changes and load jobs">
-            {before.length === 0 ? (
-              <p className="list-empty">Nothing changed in the ten minutes before, and no load job ran.</p>
-            ) : (
-              <dl className="panel-body facts-list">
-                {before.map((happening, i) => (
-                  <Fragment key={i}>
-                    <dt>{formatSecond(happening.at)}</dt>
-                    <dd>{happening.summary}</dd>
-                  </Fragment>
-                ))}
-              </dl>
-            )}
-          </Panel>
+          {hasRule(alert) && (
+            <Panel title="Just before" caption="Topology changes and load jobs">
+              {before.length === 0 ? (
+                <p className="list-empty">Nothing changed in the ten minutes before, and no load job ran.</p>
+              ) : (
+                <dl className="panel-body facts-list">
+                  {before.map((happening, i) => (
+                    <Fragment key={i}>
+                      <dt>{formatSecond(happening.at)}</dt>
+                      <dd>{happening.summary}</dd>
+                    </Fragment>
+                  ))}
+                </dl>
+              )}
+            </Panel>
+          )}
         </div>
       </div>
       <Panel title="Who was told">
@@ -164,7 +166,7 @@ function Facts({ alert }: { alert: Alert }) {
       </>
     ),
     "What to do": !breakdown && cause,
-    Rule: (
+    Rule: hasRule(alert) && (
       <>
         <Link to={linkTo(`/alerts/rules/${alert.ruleId}`, rangeParams({ lastSeconds: 3_600 }))}>{alert.rule}</Link>.{" "}
         {titled(condition)}

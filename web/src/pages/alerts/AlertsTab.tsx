@@ -38,9 +38,9 @@ const TOLD: Column<Alert> = {
     told ? plural(told, "webhook") : <span className="muted">{told === 0 ? "Nobody" : "Held back"}</span>,
 };
 
-async function historySheet(id: string): Promise<Sheet> {
+async function alertSheet(id: string, open: boolean): Promise<Sheet> {
   const alerts = await fetchAll((paging) =>
-    unwrap(api.GET("/api/v1/clusters/{id}/alerts", { params: { path: { id }, query: { open: false, ...paging } } })),
+    unwrap(api.GET("/api/v1/clusters/{id}/alerts", { params: { path: { id }, query: { open, ...paging } } })),
   );
   return [
     ["Severity", "Alert", "Rule", "Fired", "Resolved", "Resolution", "Webhooks told"],
@@ -71,6 +71,7 @@ export function AlertsTab() {
           rows={open.error ? undefined : open.data?.items}
           rowKey={(alert) => alert.id}
           error={open.error}
+          sheet={() => alertSheet(cluster.id, true)}
           empty={<Empty icon={CircleCheck} title="Nothing is firing" />}
           columns={[
             { title: "State", cell: (alert) => <AlertBadge alert={alert} /> },
@@ -106,7 +107,7 @@ export function AlertsTab() {
           rows={past.data?.items}
           rowKey={(alert) => alert.id}
           error={past.error}
-          sheet={() => historySheet(cluster.id)}
+          sheet={() => alertSheet(cluster.id, false)}
           empty={<p className="list-empty">No alert has come and gone yet.</p>}
           columns={[
             { title: "Severity", cell: (alert) => <SeverityBadge severity={alert.severity} /> },

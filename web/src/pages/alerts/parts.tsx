@@ -13,6 +13,9 @@ import { SilenceButton } from "./SilenceButton";
 
 export const isOpen = (alert: Alert) => alert.resolvedAt === null;
 
+/** An alert about a webhook that fails comes from no rule, and cannot be silenced. */
+export const hasRule = (alert: Alert) => alert.ruleId !== "00000000-0000-0000-0000-000000000000";
+
 export const SeverityBadge = ({ severity }: Pick<Alert, "severity">) => (
   <Badge tone={SEVERITY_TONES[severity]}>{capitalise(severity)}</Badge>
 );
@@ -53,7 +56,7 @@ export function AlertActions({ alert }: { alert: Alert }) {
           {acknowledge.error ? "Failed. Acknowledge again" : "Acknowledge"}
         </Button>
       )}
-      {!alert.muted && <SilenceButton alert={alert} />}
+      {!alert.muted && hasRule(alert) && <SilenceButton alert={alert} />}
     </>
   );
 }
