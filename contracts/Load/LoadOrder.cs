@@ -50,7 +50,8 @@ public sealed record PointOrder(
 }
 
 /// <summary>One stream of a point, on one target.</summary>
-public sealed record StreamPlan(Workload Workload, int Threads, int QueueDepth, double? IopsPerThread, double RelativeRate = 1);
+public sealed record StreamPlan(
+    Workload Workload, int Threads, int QueueDepth, double? IopsPerThread, double RelativeRate = 1);
 
 /// <summary>Where the load threads run. Give one of the two.</summary>
 /// <param name="Cpus">Threads are bound to these logical CPUs in turn. On Windows, CPU n of processor group g is 64 g + n.</param>

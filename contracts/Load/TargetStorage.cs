@@ -8,7 +8,7 @@ namespace Headroom.Contracts.Load;
 /// <param name="Device">Set for a device that the disk layer leaves out, such as a loop device.</param>
 /// <param name="IsUnseen">No counter shows who else uses it, as with NFS.</param>
 /// <param name="IsCached">The node's memory answers its I/O, although the load is unbuffered.</param>
-/// <param name="ThinDisks">The sparse files that it lies in, the nearest first.</param>
+/// <param name="ThinDisks">The sparse files and thin pools that it lies in.</param>
 [MessagePackObject]
 public sealed record TargetStorage(
     [property: Key(0)] string[]? Disks = null,

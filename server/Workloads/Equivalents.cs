@@ -20,7 +20,9 @@ internal static partial class Equivalents
             "Each file stands for one target: put that target's directory before its name.",
             "Fill DISKSPD's files with the PowerShell line first; its own -c leaves them unwritten.",
             streams.Count > 1 ? "DISKSPD takes one stream a command. Start them together." : null,
-            streams.Count > 1 && point.Iops is null ? "Neither tool keeps unthrottled streams in proportion. To compare, use a point at a fixed rate." : null,
+            streams.Count > 1 && point.Iops is null
+                ? "Neither tool keeps unthrottled streams in proportion. To compare, use a point at a fixed rate."
+                : null,
             point.Iops is null ? null : "Both tools take whole IOPS for each thread, and leave out of an I/O's latency the time by which it was issued late.",
             point.Affinity?.NumaNode is { } node ? $"DISKSPD cannot name a NUMA node: list the CPUs of node {node} with -a in place of -n." : null,
         ];
@@ -43,7 +45,7 @@ internal static partial class Equivalents
     public static long StretchBytes(Workload workload, long rangeBytes, int threads) => rangeBytes / workload.BlockBytes / threads * workload.BlockBytes;
 
     // For an administrator, DISKSPD's -c only marks the file's data as valid, and thin storage answers reads of blocks
-    // that were never written without any I/O. A DISKSPD write pass runs for a time, so it cannot promise to fill a file.
+    // that were never written without any I/O. A DISKSPD write pass runs for a time, and may not fill a file.
     private static string PowerShellFill(PointOrder point, long fileBytes)
     {
         const int MiB = 1 << 20;
@@ -51,7 +53,8 @@ internal static partial class Equivalents
         return Join(
             "$block = [byte[]]::new(1MB); $random = [Random]::new();",
             $"foreach ($name in {names}) {{ $file = [IO.File]::Create([IO.Path]::Combine($PWD.ProviderPath, $name));",
-            $"foreach ($i in 1..{RoundUp(fileBytes, MiB) / MiB}) {{ $random.NextBytes($block); $file.Write($block, 0, 1MB) }};",
+            $"foreach ($i in 1..{RoundUp(fileBytes, MiB) / MiB})",
+            "{ $random.NextBytes($block); $file.Write($block, 0, 1MB) };",
             "$file.Flush($true); $file.Close() }");
     }
 

@@ -102,7 +102,9 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
         await Button("New run").ClickAsync();
     }
 
-    /// <summary>Other tests use the disk now and then. This makes every plan ask for consent, and turns its guard off.</summary>
+    /// <summary>
+    /// Other tests use the disk now and then. This makes every plan ask for consent, and turns its guard off.
+    /// </summary>
     private static async Task AsOnABusyDiskAsync(IRoute route)
     {
         if (route.Request.Method != "POST")
@@ -114,8 +116,12 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
         request["guard"] = false;
         var response = await route.FetchAsync(new() { PostData = Encoding.UTF8.GetBytes(request.ToJsonString()) });
         var answer = JsonNode.Parse(await response.TextAsync())!;
-        if (route.Request.Url.EndsWith("/check", StringComparison.Ordinal)) answer["confirmation"] ??= "The disk is in use.";
-        await route.FulfillAsync(new() { Status = response.Status, ContentType = "application/json", Body = answer.ToJsonString() });
+        if (route.Request.Url.EndsWith("/check", StringComparison.Ordinal))
+        {
+            answer["confirmation"] ??= "The disk is in use.";
+        }
+        await route.FulfillAsync(
+            new() { Status = response.Status, ContentType = "application/json", Body = answer.ToJsonString() });
     }
 
     private async Task ConfirmAndSubmitAsync()

@@ -45,7 +45,9 @@ internal sealed class QueueEngine(string name, Func<Lane, AlignedBuffer[], IIoQu
         IOException? failure = null;
         for (var wanted = awaitStart(); wanted || idleCount < idle.Length;)
         {
-            var due = !wanted ? 0 : pace is null ? lane.Admit(idleCount) : (int)Math.Min(idleCount, pace.CountWaitingAt(Stopwatch.GetTimestamp()));
+            var due = !wanted ? 0
+                : pace is null ? lane.Admit(idleCount)
+                : (int)Math.Min(idleCount, pace.CountWaitingAt(Stopwatch.GetTimestamp()));
             var batch = idle.AsSpan(idleCount -= due, due);
             foreach (var slot in batch)
             {

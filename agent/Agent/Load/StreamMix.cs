@@ -9,7 +9,9 @@ namespace Headroom.Agent.Load;
 /// </summary>
 internal sealed class StreamMix(IReadOnlyList<StreamPlan> streams)
 {
-    /// <summary>How long a held stream waits, in <see cref="Stopwatch"/> ticks. Windows would poll through less.</summary>
+    /// <summary>
+    /// How long a held stream waits, in <see cref="Stopwatch"/> ticks. Windows would poll through less.
+    /// </summary>
     public static readonly long Pause = Stopwatch.Frequency * (OperatingSystem.IsWindows() ? 4 : 1) / 1_000;
 
     // Enough of a lead that a held stream's pause does not hold up the others in turn.

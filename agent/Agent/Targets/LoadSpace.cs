@@ -26,7 +26,8 @@ internal sealed class LoadSpace(string directory, AgentOptions limits)
         {
             throw new IOException($"{Sizes.Format(free)} is free, of which {Sizes.Format(reserve)} must stay free (--reserve)");
         }
-        var thinDisks = SparseFile.Under(directory).ConvertAll(disk => (File: disk, Reserve: ReserveOf(disk.FreeBytes ?? 0)));
+        var thinDisks = SparseFile.Under(directory)
+            .ConvertAll(disk => (File: disk, Reserve: ReserveOf(disk.FreeBytes ?? 0)));
         foreach (var (disk, itsReserve) in thinDisks) RequireRoom(disk, bytes, itsReserve);
 
         var file = _lastFile = create();
@@ -62,13 +63,14 @@ internal sealed class LoadSpace(string directory, AgentOptions limits)
             var limiting = thinDisks.Where(disk => disk.UnallocatedBytes > disk.AvailableBytes);
             var room = limiting.Select(disk => disk.AvailableBytes!.Value).Append(free - reserve).Min();
             var storage = _survey.Read(isLoaded: _lastFile is { Handle.IsClosed: false });
+            var allThinDisks = thinDisks.Concat(storage.ThinDisks ?? []).Take(TargetStorage.MostThinDisks);
             return status with
             {
                 UsableBytes = Math.Clamp(room, 0, cap),
                 FreeBytes = free,
                 MaxFileBytes = cap,
                 ReserveBytes = reserve,
-                Storage = storage with { ThinDisks = [.. thinDisks] },
+                Storage = storage with { ThinDisks = [.. allThinDisks] },
             };
         }
         catch (Exception error) when (Wording.IsFileError(error))

@@ -41,7 +41,8 @@ internal sealed class LoadJob(SimCluster cluster, SimNode host, PointOrder point
         // Unthrottled streams keep their proportions by waiting for the slowest.
         foreach (var (stream, source) in sources)
         {
-            var partners = _streams.Where(one => one != stream && (one.Target, one.Volume) == (stream.Target, stream.Volume));
+            var partners = _streams
+                .Where(one => one != stream && (one.Target, one.Volume) == (stream.Target, stream.Volume));
             source.Partners = [.. partners.Select(one => (sources[one], stream.RelativeRate / one.RelativeRate))];
         }
         return sources.Values;

@@ -38,7 +38,9 @@ internal sealed class Source(Leg entry)
     }
 
     /// <summary>Little's law, over a worker's whole cycle.</summary>
-    private double OwnIops => IsHung || Workers == 0 ? 0 : Math.Min(MostIops, Workers * Network.UsPerSecond / (PauseUs + OneIo.At(entry.TimeUs)));
+    private double OwnIops => IsHung || Workers == 0
+        ? 0
+        : Math.Min(MostIops, Workers * Network.UsPerSecond / (PauseUs + OneIo.At(entry.TimeUs)));
 
     public void CompleteSecond()
     {

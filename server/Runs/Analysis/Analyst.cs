@@ -19,7 +19,9 @@ internal static class Analyst
 
         var fastest = results.MaxBy(one => one.Result.Iops);
         var mainCurve = curves.MaxBy(curve => curve.Steps.Max(step => step.Result.Iops));
-        var keyIndex = capacity?.Point ?? winners.FirstOrDefault()?.Index ?? mainCurve?.Steps.FirstOrDefault(step => step.Value == mainCurve.Knee)?.Result.Points[0] ?? fastest?.Points[0].Index;
+        var keyIndex = capacity?.Point ?? winners.FirstOrDefault()?.Index
+            ?? mainCurve?.Steps.FirstOrDefault(step => step.Value == mainCurve.Knee)?.Result.Points[0]
+            ?? fastest?.Points[0].Index;
         var key = study.Points.FirstOrDefault(point => point.Index == keyIndex);
         var headroom = plan?.Peak is { } peak && capacity is { Done: true }
             ? HeadroomEstimate.Of(peak, plan.Sla!, capacity, key?.Outcome.Evidence.Layer)

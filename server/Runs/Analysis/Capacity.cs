@@ -29,7 +29,7 @@ internal static class Capacity
         CapacityResult Withheld(string why) =>
             new(true, null, null, null, null, null, trials, $"The capacity is not known. {why}", InDoubt: true);
 
-        if (step.Next is not null && complete) return Withheld("The search ended without confirming a fixed rate. Run it again.");
+        if (step.Next is not null && complete) return Withheld("The search confirmed no fixed rate. Run it again.");
         if (step.Next is not null) return new(false, null, null, null, null, null, trials, $"The search has not finished; it has run {Words.Plural(trials.Count, "trial")}.");
         if (step.Capacity is null)
         {
@@ -58,7 +58,8 @@ internal static class Capacity
     public static SlaVerdict Verdict(Study study, LoadSla sla, CapacityResult? capacity, bool complete, SweepAxis[] varying)
     {
         var untold = new SlaVerdict(null, $"The SLA, {sla.Limit}, cannot be judged until the run has finished.");
-        var inDoubt = new SlaVerdict(null, $"The SLA, {sla.Limit}, cannot be called met: the figures that meet it are in doubt.");
+        var inDoubt =
+            new SlaVerdict(null, $"The SLA, {sla.Limit}, cannot be called met: the figures that meet it are in doubt.");
         bool IsSound(StudyPoint point) => !Validity.Doubts(point, study.Plan).Any();
 
         if (capacity is { InDoubt: true }) return inDoubt;
@@ -66,7 +67,10 @@ internal static class Capacity
         if (sla.MinIops is not null)
         {
             if (!complete) return untold;
-            var holding = study.Valid.GroupBy(point => point.Settings.Key(Axes.All)).Where(repeats => repeats.All(point => Judge(point, sla).Held)).ToList();
+            var holding = study.Valid
+                .GroupBy(point => point.Settings.Key(Axes.All))
+                .Where(repeats => repeats.All(point => Judge(point, sla).Held))
+                .ToList();
             SlaVerdict Best(IEnumerable<IEnumerable<StudyPoint>> settings) =>
                 Reaches(settings.Max(repeats => repeats.Min(point => point.All.Iops)), sla);
 

@@ -36,7 +36,9 @@ internal static class Validity
     public static IEnumerable<ValidityCheck> Doubts(StudyPoint point, RunPlan? plan) =>
         Of(point, plan).Checks.Where(check => check.Outcome == CheckOutcome.Doubtful);
 
-    /// <summary>Why a working set may be served from a cache; null if it is too large for every one that is known.</summary>
+    /// <summary>
+    /// Why a working set may be served from a cache; null if it is too large for every one that is known.
+    /// </summary>
     public static string? FindCacheDoubt(long workingSetBytes, RunPlan? plan)
     {
         var set = $"The working set of {Prose.Bytes(workingSetBytes)}";
@@ -93,23 +95,31 @@ internal static class Validity
         };
     }
 
-    /// <summary>Paired streams wait for each other, so their queues are not full. They must make their mix instead.</summary>
+    /// <summary>
+    /// Paired streams wait for each other, so their queues are not full. They must make their mix instead.
+    /// </summary>
     private static (bool?, string) Mix(StudyPoint point, Workload workload)
     {
         const double WritePercentTolerance = 5;
         const double SizeTolerance = 0.1;
-        if (point.All is not { Iops: > 0 and var iops, BytesPerSecond: { } bytes }) return (null, "It needs the IOPS and the throughput.");
+        if (point.All is not { Iops: > 0 and var iops, BytesPerSecond: { } bytes })
+        {
+            return (null, "It needs the IOPS and the throughput.");
+        }
 
         PairedWorkload[] streams = [new(workload), .. workload.Paired!];
         double Mean(Func<Workload, double> figure) =>
-            streams.Sum(stream => stream.RelativeRate * figure(stream.Workload)) / streams.Sum(stream => stream.RelativeRate);
+            streams.Sum(stream => stream.RelativeRate * figure(stream.Workload))
+            / streams.Sum(stream => stream.RelativeRate);
 
         var (askedWrites, askedBytes) = (Mean(one => one.WritePercent), Mean(one => one.BlockBytes));
         var writes = 100 * (point.Outcome.Measurement.Writes.Iops ?? 0) / iops;
-        var isKept = Math.Abs(writes - askedWrites) <= WritePercentTolerance && Math.Abs(bytes / iops / askedBytes - 1) <= SizeTolerance;
+        var isKept = Math.Abs(writes - askedWrites) <= WritePercentTolerance
+            && Math.Abs(bytes / iops / askedBytes - 1) <= SizeTolerance;
         return (isKept,
-            $"Paired streams wait for each other, so the queue need not be full. They made {Words.Percent(writes)} writes and " +
-            $"{Prose.Bytes(bytes / iops)} an I/O, where the mix has {Words.Percent(askedWrites)} and {Prose.Bytes(askedBytes)}.");
+            "Paired streams wait for each other, so the queue need not be full. " +
+            $"They made {Words.Percent(writes)} writes and {Prose.Bytes(bytes / iops)} an I/O, " +
+            $"where the mix has {Words.Percent(askedWrites)} and {Prose.Bytes(askedBytes)}.");
     }
 
     private static (bool?, string) Steadiness(Evidence evidence)

@@ -11,7 +11,9 @@ internal static class WorkingSet
     public static long BytesOf(PointOrder order, long fileBytes)
     {
         var workloads = order.Streams().Select(stream => stream.Workload).ToList();
-        var covered = workloads.SelectMany(one => Enumerable.Range(one.FromPercent, RangePercent(one))).Distinct().Count();
+        var covered = workloads.SelectMany(one => Enumerable.Range(one.FromPercent, RangePercent(one)))
+            .Distinct()
+            .Count();
         var hot = workloads.Sum(one => RangePercent(one) * HotShare(one));
         return (long)(fileBytes * Math.Min(covered, hot) / 100);
     }

@@ -16,12 +16,15 @@ internal static class Guard
     /// <summary>One slow I/O on an idle volume is no reason to stop.</summary>
     private const int LeastIos = 20;
 
-    /// <summary>Fewer I/Os are a reason when they took this long together: they are few because they are slow.</summary>
+    /// <summary>
+    /// Fewer I/Os are a reason when they took this long together: they are few because they are slow.
+    /// </summary>
     private const double LongWaitUs = WindowSeconds * 1e6 / 2;
 
     public static string Describe(GuardPlan guard) =>
         $"The guard stops the load if a {Layer.Find(guard.Layer)!.EntityNoun}{(guard.Watched is [] ? "" : " that carries production")} stalls or its mean latency passes " +
-        $"{Prose.Latency(guard.LatencyUs)} over {WindowSeconds} s, if I/O fails, if figures stop arriving, if a node is paused, or if a repair starts.";
+        $"{Prose.Latency(guard.LatencyUs)} over {WindowSeconds} s, if I/O fails, if figures stop arriving, " +
+        "if a node is paused, or if a repair starts.";
 
     /// <summary>Two windows that end just before now, since the newest second is still on its way.</summary>
     public static Buckets WindowsAt(long second) => new(second - 1 - 2 * WindowSeconds, WindowSeconds, 2);
@@ -49,7 +52,8 @@ internal static class Guard
     public static string? FindFailure(GuardPlan guard, params Activity[] figures)
     {
         var probeIds = (guard.Probes ?? []).ToHashSet();
-        var probes = figures.SelectMany(one => one.Entities(Layer.Probe)).Where(one => probeIds.Contains(one.Entity!.Id));
+        var probes = figures.SelectMany(one => one.Entities(Layer.Probe))
+            .Where(one => probeIds.Contains(one.Entity!.Id));
         var failing = Watched(guard, figures).Concat(probes).FirstOrDefault(one => one["errors"] > 0);
         return failing is null ? null : $"I/O on {failing.Label} failed";
     }
@@ -86,7 +90,8 @@ internal static class Guard
     }
 
     private static string Unwatched(string layer, List<string> names) =>
-        $"no {layer} figures have come from {Prose.List(names)} for {2 * WindowSeconds} s, so production cannot be watched";
+        $"no {layer} figures have come from {Prose.List(names)} for {2 * WindowSeconds} s, " +
+        "so production cannot be watched";
 
     private static List<Measured> Watched(GuardPlan guard, Activity[] figures)
     {

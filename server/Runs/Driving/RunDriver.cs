@@ -44,7 +44,8 @@ internal sealed class RunDriver(IServiceScopeFactory scopes, IDbContextFactory<H
         // If the database is away for more than a moment, the agents' orders lapse by themselves.
         catch (Exception error) when (!cancel.IsCancellationRequested && DatabaseTrouble.Describe(error) is null)
         {
-            var stop = new Stop(StopReason.Guard, "The load was stopped because the server failed to watch it. Its log has the cause.");
+            var stop = new Stop(
+                StopReason.Guard, "The load was stopped because the server failed to watch it. Its log has the cause.");
             await using var scope = scopes.CreateAsyncScope();
             await scope.ServiceProvider.GetRequiredService<RunStopper>().FailAsync(id, stop);
             throw;

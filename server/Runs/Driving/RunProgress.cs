@@ -26,7 +26,8 @@ internal static class RunProgress
     public static readonly TimeSpan UnwatchedAfter = TimeSpan.FromSeconds(10);
 
     public static readonly Stop Unwatched =
-        new(StopReason.Guard, $"The load was stopped because no server had watched it for {UnwatchedAfter.TotalSeconds} s.");
+        new(StopReason.Guard,
+            $"The load was stopped because no server had watched it for {UnwatchedAfter.TotalSeconds} s.");
 
     /// <summary>The lead, and the wait for results and counters.</summary>
     private const int BetweenPointsSeconds = LeadSeconds + 2;

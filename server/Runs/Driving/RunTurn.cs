@@ -9,7 +9,9 @@ using Headroom.Server.Topology;
 namespace Headroom.Server.Runs.Driving;
 
 /// <summary>One look at one run: it gathers what <see cref="RunProgress"/> and the guard need, and stores what they decide.</summary>
-internal sealed class RunTurn(HeadroomDb db, PointRecorder recorder, Observer observer, TopologyHistory history, RunStopper stopper, Audit audit, TimeProvider clock)
+internal sealed class RunTurn(
+    HeadroomDb db, PointRecorder recorder, Observer observer, TopologyHistory history, RunStopper stopper, Audit audit,
+    TimeProvider clock)
 {
     /// <summary>Agents lost this soon after a server started were lost to its absence.</summary>
     private static readonly TimeSpan JustStarted = TimeSpan.FromSeconds(30);
@@ -26,7 +28,8 @@ internal sealed class RunTurn(HeadroomDb db, PointRecorder recorder, Observer ob
         var (now, stop) = (clock.GetUtcNow(), await AdvanceAsync(run, run.Plan()!, cancel));
         if (stop is not null)
         {
-            var mayBeAbsence = stop.Reason is StopReason.AgentLost or StopReason.AgentFailed || stop == RunProgress.Unwatched;
+            var mayBeAbsence = stop.Reason is StopReason.AgentLost or StopReason.AgentFailed
+                || stop == RunProgress.Unwatched;
             if (mayBeAbsence && serverStartedAt > run.StartedAt && now - serverStartedAt < JustStarted)
             {
                 stop = new(StopReason.ServerRestarted, "The server was restarted, and the agents stopped their load meanwhile. The finished points are kept; resume the run for the rest.");

@@ -29,7 +29,8 @@ internal sealed class Fleet
         Nodes.RemoveAll(node => !used.Contains(node));
         if (Nodes.Count > Requests.MostNodes) Problems.Add($"A run takes up to {Requests.MostNodes} nodes, and {Nodes.Count} have these targets. Narrow them with nodes or nodeCounts.");
         else CheckLimits();
-        var agents = all.Where(node => used.Any(one => one.NodeId == node.Id)).ToDictionary(node => node.Id, node => node.Status()!);
+        var agents = all.Where(node => used.Any(one => one.NodeId == node.Id))
+            .ToDictionary(node => node.Id, node => node.Status()!);
         Files.AddRange(
             from node in Nodes
             from target in Offers(node.NodeId)

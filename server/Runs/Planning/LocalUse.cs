@@ -34,7 +34,8 @@ internal sealed class LocalUse
         IEnumerable<LoadFile> files, IEnumerable<AgentStatus> agents, IReadOnlyDictionary<long, Activity> quiet)
     {
         _probed = [.. agents.SelectMany(agent => agent.Targets).Where(target => target.Probed)];
-        var byNode = quiet.Values.SelectMany(second => second.EntitiesOnNodes(Layer.Disk)).ToLookup(one => one.Node!.Id);
+        var byNode = quiet.Values.SelectMany(second => second.EntitiesOnNodes(Layer.Disk))
+            .ToLookup(one => one.Node!.Id);
         foreach (var file in files.Where(file => !file.IsShared))
         {
             var disks = DisksUnder(file, byNode[file.Node.NodeId]);
@@ -79,7 +80,8 @@ internal sealed class LocalUse
 
         // Windows names a disk with its drive letters: "Disk 1 (D: E:)".
         bool IsUnder(string disk) =>
-            names?.Contains(disk) ?? disk.Split(' ', '(', ')').Contains(file.VolumeName, StringComparer.OrdinalIgnoreCase);
+            names?.Contains(disk)
+            ?? disk.Split(' ', '(', ')').Contains(file.VolumeName, StringComparer.OrdinalIgnoreCase);
     }
 
     private static DiskUse Judge(LoadFile file, List<Measured> seconds, int probes)
@@ -110,7 +112,9 @@ internal sealed class LocalUse
         if (seconds is not []) Disks.Add(Judge(file, seconds, probes));
     }
 
-    /// <summary>Any probe of the machine may lie on another volume of the same disks, unless it is known not to.</summary>
+    /// <summary>
+    /// Any probe of the machine may lie on another volume of the same disks, unless it is known not to.
+    /// </summary>
     private int ProbesOnDisks(LoadFile file) => _probed.Count(target =>
         target.VolumeId == file.VolumeId
         || (LoadFile.MachineOf(target) == file.Machine && target.Storage?.Disks is not []));

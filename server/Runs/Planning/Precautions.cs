@@ -59,7 +59,10 @@ internal sealed class Precautions(
             .Select(disk => new GuardedSeries(Layer.Disk.Name, disk.File.Node.Name, disk.Disk.Key, disk.Disk.Name))
             .Concat(watchedFiles.Select(ProbeOf).OfType<GuardedSeries>());
         var guard = new GuardPlan(Layer.Disk.Name, latencyUs ?? Guard.DefaultLatencyUs, [], [], [.. series.Distinct()]);
-        if (shared is null && NeedsGuard) return guard with { Watched = [.. guard.Local!.Select(one => one.Key).Distinct()] };
+        if (shared is null && NeedsGuard)
+        {
+            return guard with { Watched = [.. guard.Local!.Select(one => one.Key).Distinct()] };
+        }
 
         var layer = shared ?? headline;
         var busy = recent.Entities(layer).Where(entity => shared is not null && entity.Iops >= LeastWatchedIops);

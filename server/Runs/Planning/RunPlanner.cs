@@ -55,7 +55,7 @@ internal sealed class RunPlanner(HeadroomDb db, Traffic traffic, TopologyHistory
         var (now, headline) = (clock.GetUtcNow(), await HeadlineAsync(cluster));
         var nodes = await db.Nodes.AsNoTracking().Where(node => node.ClusterId == cluster.Id).ToListAsync(cancel);
         var topology = await history.AtAsync(db, cluster.Id, clock.Second(), cancel);
-        var (recent, production) = await traffic.RecentAsync(cluster.Id, headline, cancel);
+        var (recent, latest, production) = await traffic.RecentAsync(cluster.Id, headline, cancel);
         var fleet = new Fleet(plan, wantedNodes, nodes, now);
         var (problems, warnings) = (fleet.Problems, fleet.Warnings);
         var first = problems is [] ? Steps.Orders(plan, Steps.Sweep(plan, fleet.Nodes).First(), fleet.Nodes)[0].Order with { WarmupSeconds = plan.WarmupSeconds } : null;
@@ -68,9 +68,10 @@ internal sealed class RunPlanner(HeadroomDb db, Traffic traffic, TopologyHistory
         var local = await LocalUseAsync(cluster, fleet.Files, online, cancel);
         var precautions = new Precautions(recent, headline, production, local, fleet.Files);
         var isGuarded = guarded ?? (precautions.NeedsGuard || guardLatencyUs is not null);
-        var guard = isGuarded ? precautions.PlanGuard(guardLatencyUs, online.Select(node => node.Name).ToHashSet()) : null;
+        var onlineNames = online.Select(node => node.Name).ToHashSet();
+        var guard = isGuarded ? precautions.PlanGuard(guardLatencyUs, onlineNames) : null;
         plan = plan with { Guard = guard, Background = precautions.Background, Production = precautions.HasProduction };
-        if (guard is not null && FindGuardProblem(guard, recent, topology) is { } problem) problems.Add(problem);
+        if (guard is not null && FindGuardProblem(guard, latest, topology) is { } problem) problems.Add(problem);
         if (plan.Production && guard is null) warnings.Add("The guard is off, so nothing stops the load if production suffers.");
 
         plan = plan with { AssumedCacheBytes = AssumeCache(cluster, plan, fleet.Files, online) };
@@ -114,7 +115,9 @@ internal sealed class RunPlanner(HeadroomDb db, Traffic traffic, TopologyHistory
         return new(files, online.Select(node => node.Status()).OfType<AgentStatus>(), quiet);
     }
 
-    /// <summary>A capacity is a claim about the storage, so a cache of unknown size is not taken to be absent.</summary>
+    /// <summary>
+    /// A capacity is a claim about the storage, so a cache of unknown size is not taken to be absent.
+    /// </summary>
     private static long? AssumeCache(Cluster cluster, RunPlan plan, List<LoadFile> files, List<Node> online)
     {
         // The simulator has only the CSV cache, whose size is known.
@@ -124,13 +127,15 @@ internal sealed class RunPlanner(HeadroomDb db, Traffic traffic, TopologyHistory
             : files.Where(file => file.Target.Storage?.IsCached == true).Max(file => file.Agent.MemoryBytes);
     }
 
-    private static string? FindGuardProblem(GuardPlan guard, Activity recent, ClusterTopology topology)
+    private static string? FindGuardProblem(GuardPlan guard, Activity latest, ClusterTopology topology)
     {
         if (guard is { Nodes: [], Local: null or [] })
         {
             return $"The guard would be blind: no node has reported the {guard.Layer} layer in the last minute.";
         }
-        var trouble = Guard.FindUpheaval(topology) ?? Guard.FindFailure(guard, recent) ?? Guard.FindSlowness(guard, recent);
+        var trouble = Guard.FindUpheaval(topology)
+            ?? Guard.FindFailure(guard, latest)
+            ?? Guard.FindSlowness(guard, latest);
         return trouble is null ? null : $"The guard would stop the load at once: {trouble}.";
     }
 }

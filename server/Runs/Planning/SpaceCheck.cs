@@ -18,11 +18,17 @@ internal sealed class SpaceCheck
         _computers = topology.Of<Computer>().ToLookup(computer => computer.Node);
         _spaces = topology.Of<VolumeSpace>().ToLookup(space => space.Fact.Key, space => space.Fact);
 
-        var claims = files.Select(OnOwnVolume).Concat(UnderLoopDevices(files)).Concat(files.SelectMany(UnderGuest)).ToList();
+        var claims = files.Select(OnOwnVolume)
+            .Concat(UnderThinDisks(files))
+            .Concat(files.SelectMany(UnderGuest))
+            .ToList();
         foreach (var onVolume in claims.GroupBy(claim => claim.VolumeId)) Check([.. onVolume]);
 
         var onSpaces = claims.Where(claim => claim.Csv?.Fact.Resiliency is not null);
-        foreach (var inCluster in onSpaces.GroupBy(claim => claim.Csv!.FailoverCluster)) CheckPool(inCluster.Key, [.. inCluster]);
+        foreach (var inCluster in onSpaces.GroupBy(claim => claim.Csv!.FailoverCluster))
+        {
+            CheckPool(inCluster.Key, [.. inCluster]);
+        }
     }
 
     public List<VolumeNeed> Volumes { get; } = [];
@@ -41,13 +47,15 @@ internal sealed class SpaceCheck
         return new(csv?.Fact.Key ?? file.VolumeId, file.VolumeName, [file], _fileBytes, available, IsThin: false, csv);
     }
 
-    private IEnumerable<Claim> UnderLoopDevices(IEnumerable<LoadFile> files) =>
+    private IEnumerable<Claim> UnderThinDisks(IEnumerable<LoadFile> files) =>
         from onVolume in files.GroupBy(file => file.VolumeId)
         from disk in onVolume.First().Target.Storage?.ThinDisks ?? []
         let bytes = Math.Min(onVolume.Count() * _fileBytes, disk.UnallocatedBytes)
         select new Claim(disk.VolumeId, disk.Volume, [.. onVolume], bytes, disk.AvailableBytes, IsThin: true);
 
-    /// <summary>A guest cannot say which of its VM's disks holds a target, or whether that is fixed, so all count.</summary>
+    /// <summary>
+    /// A guest cannot say which of its VM's disks holds a target, or whether that is fixed, so all count.
+    /// </summary>
     private List<Claim> UnderGuest(LoadFile file)
     {
         if (file.IsShared || file.Target.Storage?.Disks is []) return [];
@@ -58,7 +66,8 @@ internal sealed class SpaceCheck
         if (vm is null && computer?.IsGuest != true) return [];
 
         var volumes = (vm?.Fact.Disks ?? []).Select(disk => _topology.VolumeOf(vm!.FailoverCluster, disk.Path));
-        return [.. volumes.DefaultIfEmpty().DistinctBy(volume => volume?.Fact.Key).Select(volume => OnHostVolume(file, volume))];
+        var distinct = volumes.DefaultIfEmpty().DistinctBy(volume => volume?.Fact.Key);
+        return [.. distinct.Select(volume => OnHostVolume(file, volume))];
     }
 
     /// <param name="volume">Null if it is not known.</param>
@@ -67,7 +76,8 @@ internal sealed class SpaceCheck
         var space = volume is null ? null : SpaceOf(volume.Fact);
         // A tenth stays free, as with an agent's default reserve.
         var available = space?.FreeBytes - space?.FreeBytes / 10;
-        return new(volume?.Fact.Key ?? "", volume?.Fact.Name ?? "", [file], _fileBytes, available, IsThin: true, volume);
+        return new(
+            volume?.Fact.Key ?? "", volume?.Fact.Name ?? "", [file], _fileBytes, available, IsThin: true, volume);
     }
 
     private Placed<Computer>? ComputerOf(LoadFile file) => _computers[file.Node.Name].FirstOrDefault();
@@ -91,7 +101,8 @@ internal sealed class SpaceCheck
 
         var need = new VolumeNeed(claims[0].Volume, nodes, files.Count, needed, available < 0 ? 0 : available);
         Volumes.Add(need);
-        var place = $"The volume {need.Volume}, {(isThin ? "under the virtual disks of" : "used by")} {Prose.List(nodes)},";
+        var relation = isThin ? "under the virtual disks of" : "used by";
+        var place = $"The volume {need.Volume}, {relation} {Prose.List(nodes)},";
         if (need.AvailableBytes is not { } room)
         {
             Warnings.Add($"{place} did not report its free space.");
@@ -133,7 +144,9 @@ internal sealed class SpaceCheck
         }
     }
 
-    /// <summary>Pool bytes for each byte of data: two-way to nested mirror, and the widest parity to nested parity.</summary>
+    /// <summary>
+    /// Pool bytes for each byte of data: two-way to nested mirror, and the widest parity to nested parity.
+    /// </summary>
     private static (double Least, double Most) CopiesOf(string? resiliency) => resiliency switch
     {
         "Simple" => (1, 1),

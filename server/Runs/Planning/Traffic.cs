@@ -2,6 +2,7 @@ using Headroom.Contracts.Metrics;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Analysis;
 using Headroom.Server.Runs.Analysis;
+using Headroom.Server.Runs.Driving;
 
 namespace Headroom.Server.Runs.Planning;
 
@@ -25,17 +26,22 @@ internal sealed class Traffic(HeadroomDb db, Observer observer, SampleHistory sa
         : null;
 
     /// <summary>The newest stretch of up to a minute in which no load job ran.</summary>
-    /// <returns>Its figures, and the layer that has production traffic, if one does.</returns>
-    public async Task<(Activity Activity, Layer? Production)> RecentAsync(Guid clusterId, Layer headline, CancellationToken cancel)
+    /// <returns>Its figures, those of its last few seconds, and the shared layer with production, if any.</returns>
+    public async Task<(Activity Activity, Activity Latest, Layer? Production)> RecentAsync(
+        Guid clusterId, Layer headline, CancellationToken cancel)
     {
         var now = clock.Second();
         var (from, to) = QuietStretch(await LoadedAsync(clusterId, now - 86_400, cancel), now);
-        var layers = ProductionLayers.Union([headline, Layer.Disk]).Select(layer => new Wanted(layer, series => series.IsWholeEntity)).Append(Wanted.All(Layer.Probe));
+        var layers = ProductionLayers.Union([headline, Layer.Disk])
+            .Select(layer => new Wanted(layer, series => series.IsWholeEntity))
+            .Append(Wanted.All(Layer.Probe));
         var activity = (await observer.ReadAsync(clusterId, Buckets.Whole(from, to), layers, cancel))[0];
+        var latest = (await observer.ReadAsync(clusterId, Guard.WindowsAt(to), layers, cancel))[^1];
 
         // Only the probes of shared volumes pass these layers.
         var probeIops = activity.Entities(Layer.Probe).Where(IsOnSharedVolume).Sum(probe => probe.Iops);
-        return (activity, ProductionLayers.FirstOrDefault(layer => activity.Total(layer)?.Iops - probeIops >= LeastProductionIops));
+        bool HasProduction(Layer layer) => activity.Total(layer)?.Iops - probeIops >= LeastProductionIops;
+        return (activity, latest, ProductionLayers.FirstOrDefault(HasProduction));
     }
 
     /// <summary>Some nodes' disks in each second of that stretch, and in each later one without a load job.</summary>

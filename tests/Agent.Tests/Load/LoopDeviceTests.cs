@@ -21,7 +21,8 @@ public sealed class LoopDeviceTests : IDisposable
         _host = new(_folder.Folder("host"));
         _guest = _folder.Folder("guest");
         var image = Path.Combine(_folder["host"], "disk.img");
-        _isMounted = Run("mkfs.ext4", "-q", "-O", "^has_journal", image, "256M") && Run("mount", "-o", "loop", image, _guest);
+        _isMounted = Run("mkfs.ext4", "-q", "-O", "^has_journal", image, "256M")
+            && Run("mount", "-o", "loop", image, _guest);
     }
 
     public void Dispose()
@@ -35,7 +36,8 @@ public sealed class LoopDeviceTests : IDisposable
     public void A_load_file_must_fit_on_the_volume_under_the_sparse_file()
     {
         Assert.SkipUnless(_isMounted, "There are no loop devices here.");
-        var space = new LoadSpace(_guest, new(new("http://127.0.0.1"), "node1", _folder.Root) { ReserveBytes = 4 * MiB });
+        var space = new LoadSpace(
+            _guest, new(new("http://127.0.0.1"), "node1", _folder.Root) { ReserveBytes = 4 * MiB });
 
         var status = space.AddTo(new TargetStatus("guest", false, true, null, null));
         Assert.InRange(status.UsableBytes!.Value, 8 * MiB, 12 * MiB);

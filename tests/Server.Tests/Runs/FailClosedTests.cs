@@ -38,7 +38,8 @@ public class FailClosedTests(TestServer server) : IClassFixture<TestServer>
         var lab = await Lab.OpenAsync(server, "a");
         await lab.CarryAsync(server.Now - 10, server.Now, reads: 500);
         var id = await lab.StartAsync(TwoPoints);
-        await ChangeAsync($"UPDATE runs SET plan_json = replace(plan_json::text, '\"csv\"', '\"unknown\"')::jsonb WHERE id = {id}");
+        await ChangeAsync(
+            $"UPDATE runs SET plan_json = replace(plan_json::text, '\"csv\"', '\"unknown\"')::jsonb WHERE id = {id}");
 
         await Assert.ThrowsAnyAsync<Exception>(() => server.Get<RunDriver>().AdvanceAsync(CancellationToken.None));
 
@@ -75,7 +76,8 @@ public class FailClosedTests(TestServer server) : IClassFixture<TestServer>
 
         var failed = ScriptedAgent.Io(0);
         failed[IoColumn.Errors] = 1;
-        await lab.Agents[0].SendAsync(lab.Agents[0].Frame(server.Now, Layer.Probe, [(new("volume1", "Volume1"), failed)]));
+        await lab.Agents[0].SendAsync(
+            lab.Agents[0].Frame(server.Now, Layer.Probe, [(new("volume1", "Volume1"), failed)]));
         await lab.PassAsync(3);
 
         Assert.Contains("I/O on Volume1 on a failed", (await lab.AdvanceAsync(id)).Text("error"));

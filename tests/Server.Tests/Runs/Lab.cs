@@ -115,6 +115,7 @@ internal sealed class Lab(TestServer server, TestCluster cluster, ScriptedAgent[
     {
         await using var db = await server.Get<IDbContextFactory<HeadroomDb>>().CreateDbContextAsync();
         var now = server.Clock.GetUtcNow();
-        await db.Runs.Where(run => run.EndedAt == null).ExecuteUpdateAsync(set => set.SetProperty(run => run.WatchedAt, now));
+        await db.Runs.Where(run => run.EndedAt == null)
+            .ExecuteUpdateAsync(set => set.SetProperty(run => run.WatchedAt, now));
     }
 }

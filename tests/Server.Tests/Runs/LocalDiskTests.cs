@@ -84,6 +84,18 @@ public class LocalDiskTests(TestServer server) : IClassFixture<TestServer>
         Assert.Contains(reason, run.Text("error"));
     }
 
+    [Theory]
+    [InlineData(30, 0)]
+    [InlineData(3, 1)]
+    public async Task Only_a_stall_of_the_last_seconds_keeps_a_run_from_starting(int secondsAgo, int problems)
+    {
+        var lab = await OpenAsync(OnSdb, "a");
+        await CarryAsync(lab, -40, -secondsAgo, ScriptedAgent.Io(510, 10));
+        await CarryAsync(lab, -secondsAgo, 1 - secondsAgo, ScriptedAgent.Io(0, stallMs: 900));
+        await CarryAsync(lab, 1 - secondsAgo, 0, ScriptedAgent.Io(510, 10));
+        Assert.Equal(problems, (await CheckAsync(lab)).Items("problems").Length);
+    }
+
     [Fact]
     public async Task A_loop_device_is_judged_by_what_its_agent_counts()
     {
@@ -182,7 +194,8 @@ public class LocalDiskTests(TestServer server) : IClassFixture<TestServer>
     private Task CarryAsync(Lab lab, int from, int to, Sample traffic, string disk = "sdb")
     {
         var idle = disk == "sdb" ? "sda" : "sdb";
-        return SendAsync(lab, from, to, Layer.Disk, [(new(disk, disk), traffic), (new(idle, idle), ScriptedAgent.Io(0))]);
+        (Entity, Sample)[] disks = [(new(disk, disk), traffic), (new(idle, idle), ScriptedAgent.Io(0))];
+        return SendAsync(lab, from, to, Layer.Disk, disks);
     }
 
     private Task ProbeAsync(Lab lab, int from, int to, Sample sample) =>
@@ -192,7 +205,8 @@ public class LocalDiskTests(TestServer server) : IClassFixture<TestServer>
     {
         foreach (var agent in lab.Agents)
         {
-            var frames = Enumerable.Range(from, to - from).Select(second => agent.Frame(server.Now + second, layer, samples));
+            var frames = Enumerable.Range(from, to - from)
+                .Select(second => agent.Frame(server.Now + second, layer, samples));
             await agent.SendAsync(frames.ToList());
         }
     }

@@ -28,7 +28,8 @@ public class EquivalentsTests
             var (point, fileBytes) = input;
             var read = DiskspdParser.Parse(Equivalents.Of(point, fileBytes).Diskspd);
             // The line names only the range that it uses.
-            var (whole, rangeBytes) = (point.Workload with { FromPercent = 0, ToPercent = 100 }, point.Workload.RangeIn(fileBytes).Bytes);
+            var whole = point.Workload with { FromPercent = 0, ToPercent = 100 };
+            var rangeBytes = point.Workload.RangeIn(fileBytes).Bytes;
             Assert.Equal(
                 (whole, point.Threads, point.QueueDepth, point.WarmupSeconds, point.Seconds, point.Iops, rangeBytes, 2),
                 (read.Workload, read.Threads, read.QueueDepth, read.WarmupSeconds, read.Seconds, read.Iops, read.FileBytes, read.Paths.Count));
@@ -62,7 +63,8 @@ public class EquivalentsTests
         using var folder = new TempFolder();
         var commands = Equivalents.Of(PointOf(Presets.All[0]) with { Targets = ["a", "b"] }, (2 << 20) + 4096);
         var script = $"Set-Location '{folder.Path}'; {commands.DiskspdFill}";
-        var (exitCode, output) = await ChildProcess.RunAsync("pwsh", ["-NoProfile", "-NonInteractive", "-Command", script]);
+        var (exitCode, output) =
+            await ChildProcess.RunAsync("pwsh", ["-NoProfile", "-NonInteractive", "-Command", script]);
 
         Assert.True(exitCode == 0, output);
         var files = DiskspdParser.Parse(commands.Diskspd).Paths.Select(name => Path.Combine(folder.Path, name));

@@ -34,11 +34,24 @@ internal sealed record BlockDevice(string Folder)
     public string? Attribute(string name) => KernelFile.Attribute(Folder, name);
 
     /// <summary>The devices at the bottom of a stack such as LVM or md; itself if there is none below it.</summary>
-    public List<BlockDevice> Leaves()
+    public List<BlockDevice> Leaves() => Below() is [_, ..] below
+        ? [.. below.SelectMany(device => device.Leaves()).Distinct()]
+        : [this];
+
+    /// <summary>The name of the LVM thin pool that it lies in, if it does. See lvmthin(7).</summary>
+    public string? ThinPool()
     {
-        var below = Path.Combine(Folder, "slaves");
-        var links = Directory.Exists(below) ? Directory.GetFileSystemEntries(below) : [];
-        return links is [] ? [this] : [.. links.SelectMany(link => At(link).Leaves()).Distinct()];
+        const string DataSuffix = "_tdata";
+        var name = Attribute("dm/name");
+        return name?.EndsWith(DataSuffix, StringComparison.Ordinal) == true
+            ? name[..^DataSuffix.Length]
+            : Below().Select(device => device.ThinPool()).FirstOrDefault(pool => pool is not null);
+    }
+
+    private BlockDevice[] Below()
+    {
+        var links = Path.Combine(Folder, "slaves");
+        return Directory.Exists(links) ? Array.ConvertAll(Directory.GetFileSystemEntries(links), At) : [];
     }
 
     private static BlockDevice At(string link)

@@ -3,7 +3,9 @@ using Headroom.Contracts.Load;
 
 namespace Headroom.Agent.Load.Storage;
 
-/// <summary>Finds the devices under a target's directory, so that the server can tell whether they are in use.</summary>
+/// <summary>
+/// Finds the devices under a target's directory, so that the server can tell whether they are in use.
+/// </summary>
 internal sealed class StorageSurvey(string directory, TimeProvider time)
 {
     private readonly Lock _lock = new();
@@ -20,7 +22,12 @@ internal sealed class StorageSurvey(string directory, TimeProvider time)
         var leaves = device.Leaves();
         var disks = leaves.Where(leaf => !leaf.IsVirtual).Select(leaf => leaf.Name).Take(TargetStorage.MostDisks);
         var history = leaves.Exists(leaf => leaf.IsVirtual) ? Measure(device, isLoaded) : null;
-        return new([.. disks], history, IsCached: leaves.Exists(leaf => leaf.IsCached));
+
+        // Only root may ask a pool how full it is.
+        ThinDisk[] pools = device.ThinPool() is { } pool
+            ? [new(pool, $"{Environment.MachineName}:{pool}", device.SizeBytes, AvailableBytes: null)]
+            : [];
+        return new([.. disks], history, IsCached: leaves.Exists(leaf => leaf.IsCached), ThinDisks: pools);
     }
 
     private TargetStorage WithoutDevice()

@@ -96,7 +96,12 @@ export function MoreSettings({
         <div className="columns">
           <Input label="CPUs" hint="To bind threads to, such as 0, 2, 4." placeholder="Any" {...bind("cpus")} />
           <Input label="NUMA node" hint="In place of CPUs." placeholder="Any" {...WHOLE_NUMBER} {...bind("numaNode")} />
-          <Input label="Storage cache (GiB)" hint="Files must be larger. 0 for none." {...NUMBER} {...bind("cacheGiB")} />
+          <Input
+            label="Storage cache (GiB)"
+            hint="Files must be larger. 0 for none."
+            {...NUMBER}
+            {...bind("cacheGiB")}
+          />
         </div>
         <div className="toolbar">
           <Checkbox label="Warm up until IOPS are steady" {...tick("steadyState")} />
