@@ -9,6 +9,7 @@ public sealed class ServerProcess : IAsyncDisposable
 
     private readonly List<ChildProcess> _children = [];
     private string[] _upFlags = [];
+    private string[] _launcher = [];
 
     private ServerProcess()
     {
@@ -46,6 +47,10 @@ public sealed class ServerProcess : IAsyncDisposable
     /// <summary>"headroom up" with more flags, such as those of the demo.</summary>
     public static Task<ServerProcess> StartUpAsync(params string[] flags) => StartAsync(new() { _upFlags = flags }, withLocalAgent: true);
 
+    /// <param name="launcher">The start of the command line, such as nice. It must become the server.</param>
+    public static Task<ServerProcess> StartThroughAsync(string[] launcher) =>
+        StartAsync(new() { _launcher = launcher }, withLocalAgent: false);
+
     private static async Task<ServerProcess> StartAsync(ServerProcess server, bool withLocalAgent)
     {
         try
@@ -62,7 +67,9 @@ public sealed class ServerProcess : IAsyncDisposable
 
     public async Task StartAgainAsync(bool withLocalAgent = false)
     {
-        Process = Track(new(Checkout.Server, withLocalAgent ? ["up", "--agent", Checkout.Agent, .. _upFlags] : [], Environment));
+        string[] arguments = withLocalAgent ? ["up", "--agent", Checkout.Agent, .. _upFlags] : [];
+        string[] line = [.. _launcher, Checkout.Server, .. arguments];
+        Process = Track(new(line[0], line[1..], Environment));
         Link = (await Process.WaitForAsync(@"\n  (http\S+)\n")).Groups[1].Value;
     }
 

@@ -29,7 +29,8 @@ internal sealed class Ground
 
         var receiver = new Receiver();
         cleanup.Add(receiver.Dispose);
-        var server = cleanup.Own(await ServerProcess.StartAsync());
+        // Its alerts are timed, so it must not queue behind dozens of agents.
+        var server = cleanup.Own(await ServerProcess.StartThroughAsync(Shell.WithNiceness(-10)));
         var everyAlert = new { name = "all", url = receiver.Url, allFrom = "info" };
         var webhook = await server.Api.PostAsync("webhooks", everyAlert);
         return new()

@@ -1,4 +1,5 @@
 using System.CommandLine;
+using System.Runtime.InteropServices;
 using Headroom.Proving;
 using Headroom.Proving.Cases;
 using Headroom.Proving.Machine;
@@ -16,11 +17,18 @@ command.Validators.Add(given =>
     var hasNames = given.GetResult(names) is { Tokens.Count: > 0 };
     if (hasNames && given.GetValue(isShort)) given.AddError("Give either --short or the names of cases.");
 });
-command.SetAction((given, stop) =>
+command.SetAction(async (given, interrupt) =>
 {
+    // The server has a session of its own, so it would not hear that the terminal has closed.
+    using var stop = CancellationTokenSource.CreateLinkedTokenSource(interrupt);
+    using var hangUp = PosixSignalRegistration.Create(PosixSignal.SIGHUP, signal =>
+    {
+        signal.Cancel = true;
+        stop.Cancel();
+    });
     var named = given.GetValue(names) ?? [];
     var cases = Catalogue.All.Where(one => named.Length == 0 || named.Contains(one.Name));
-    return ProveAsync(given.GetValue(isShort) ? Catalogue.Short : [.. cases], stop);
+    return await ProveAsync(given.GetValue(isShort) ? Catalogue.Short : [.. cases], stop.Token);
 });
 return await command.Parse(args).InvokeAsync(new() { ProcessTerminationTimeout = TimeSpan.FromMinutes(2) });
 

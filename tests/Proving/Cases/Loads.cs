@@ -48,11 +48,12 @@ internal static class Loads
         var seen = await fio.StopAsync();
         var point = run.Items("points").FirstOrDefault();
         var iops = (double?)point?["iops"];
+        var doubt = run["error"] ?? point?["problem"];
         var meanMs = (double?)point?["meanLatencyUs"] / 1000;
         rig.Judge(
             "run",
             $"fio, with the same load: {seen.Iops:0} IOPS at {seen.MeanMs:0.0} ms",
-            $"{run["state"]}, {point?["validity"]}: {iops:0} IOPS at {meanMs:0.0} ms. {point?["problem"]}",
+            $"{run["state"]}, {point?["validity"]}: {iops:0} IOPS at {meanMs:0.0} ms. {doubt}",
             FigureChecks.IsNear(iops, seen.Iops, 0.15) && FigureChecks.IsNear(meanMs, seen.MeanMs, 0.15));
 
         await JudgeFailedRunAsync(rig, node);
@@ -81,7 +82,7 @@ internal static class Loads
             "run",
             $"load that hurts the users is stopped within {dueSeconds} s",
             $"the kernel saw {hurtSeconds} s of it; {RunChecks.Describe(run)}",
-            (string?)run["stopReason"] == "guard" && hurtSeconds <= dueSeconds);
+            (string?)run["stopReason"] == "guard" && hurtSeconds is > 0 and <= dueSeconds);
     }
 
     private static async Task JudgeFailedRunAsync(Rig rig, Node node)
@@ -92,7 +93,7 @@ internal static class Loads
         await rig.Witness.ExpectWriteFailsAsync(node, Failures.Eio);
         var run = await rig.Runs.EndAsync(id, Clock.Now.AddSeconds(20));
         var hasFigures = run.Items("points").Any(point => point["iops"] is not null);
-        var isRight = run.Text("state") == "failed" && !hasFigures;
+        var isRight = (string?)run["stopReason"] == "agent_failed" && !hasFigures;
         rig.Judge("run", "the volume failed under a run, which has no result", RunChecks.Describe(run), isRight);
     }
 }

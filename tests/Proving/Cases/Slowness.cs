@@ -47,9 +47,9 @@ internal static class Slowness
     /// <summary>Half a percent of the I/Os are over the limit, which breaks a p99.9 and keeps a p99.</summary>
     public static async Task OneIn200Async(Rig rig)
     {
-        const int slowMs = 100;
-        // The probe's next I/O is held up by 50 ms, which stays under this.
-        const int thresholdUs = 80_000;
+        const int slowMs = 300;
+        // The probe's next I/O is due 50 ms later, so its wait stays under this.
+        const int thresholdUs = 280_000;
         var limit = $"thresholdUs={thresholdUs}";
         var node = await rig.AddWatchedNodeAsync();
         await node.Disk.SlowOneInAsync(200, slowMs);

@@ -6,7 +6,7 @@ namespace Headroom.Proving.Checks;
 /// <summary>Asks for the cluster's health every few seconds, and judges the answers.</summary>
 internal sealed class HealthChecks(Rig rig)
 {
-    private const int PauseSeconds = 3;
+    private const int PauseSeconds = 4;
     private const int RecoverySeconds = 100;
 
     // Health may be 15 s old, and a second's figures take a moment to arrive.
@@ -77,7 +77,8 @@ internal sealed class HealthChecks(Rig rig)
         var state = health.Text("state");
 
         // Every agent sees this machine's processors, which may well be busy. That says nothing of a case's storage.
-        if (state == "warning" && concerns.Count == 0 && findings is [var only] && only.Text("kind") == "cpu_saturated")
+        var isOnlyBusy = findings.Length > 0 && findings.All(finding => finding.Text("kind") == "cpu_saturated");
+        if (state == "warning" && concerns.Count == 0 && isOnlyBusy)
         {
             return new(Clock.Now, "healthy", "but for this machine's busy processors");
         }

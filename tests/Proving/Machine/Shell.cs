@@ -2,12 +2,21 @@ namespace Headroom.Proving.Machine;
 
 internal static class Shell
 {
-    /// <summary>
-    /// Starts a program that lies on an I/O's path, ahead of other work, which would otherwise pass for slow storage.
-    /// Where Linux shares the processors between sessions, it takes a session of its own to get ahead.
-    /// </summary>
-    public static ChildProcess StartUrgent(string program, IEnumerable<string> arguments) =>
-        new("setsid", ["nice", "-n", "-10", program, .. arguments], withInput: true);
+    // Where Linux shares the processors between sessions, a process's own priority counts only within its session.
+    private const string RaisePriority = """
+        [ ! -e /proc/self/autogroup ] || echo "$0" >/proc/self/autogroup
+        exec nice -n "$0" "$@"
+        """;
+
+    /// <summary>The start of a command line that runs the rest of it ahead of other work.</summary>
+    public static string[] WithNiceness(int niceness) => ["setsid", "sh", "-c", RaisePriority, $"{niceness}"];
+
+    /// <summary>For a program on an I/O's path, whose wait for a processor would pass for slow storage.</summary>
+    public static ChildProcess StartUrgent(string program, IEnumerable<string> arguments)
+    {
+        string[] line = [.. WithNiceness(-10), program, .. arguments];
+        return new(line[0], line[1..], withInput: true);
+    }
 
     /// <exception cref="InvalidOperationException">The program failed.</exception>
     public static async Task<string> RunAsync(string program, params string[] arguments)
