@@ -35,29 +35,27 @@ internal static class Links
         await rig.Alerts.ExpectNoneButAsync(DefaultRule.StalledIo);
     }
 
-    /// <summary>
-    /// An agent gives up on a call after 5 s, so nothing gets through this link. Someone must be told of the silence,
-    /// and of the failure once the link is back.
-    /// </summary>
+    /// <summary>The link stays slow for longer than "Silent agent" waits. The agent is late, but not silent.</summary>
     public static async Task SlowLinkAsync(Rig rig)
     {
+        const int slowSeconds = 180;
         var (node, link) = await StartAsync(rig, hasPeer: false);
         link.DelaySeconds = DelaySeconds;
         await node.Volume.ShutDownAsync();
         var began = Clock.Now;
         await rig.Witness.ExpectWriteFailsAsync(node, Failures.Eio);
-        // What was under way still arrives, so the silence begins that much later.
-        var silence = Period.Of(began, DelaySeconds + Silences.AlertSeconds);
-        await rig.Alerts.ExpectFiringAsync(DefaultRule.SilentAgent, node, silence);
+
+        // A frame may have to wait for the receipt of the one before it.
+        var due = Period.Of(began, 2 * DelaySeconds + Failures.AlertSeconds);
+        var alert = await rig.Alerts.ExpectFiringAsync(DefaultRule.FailingIo, node, due);
+        var known = Clock.Now;
+        await rig.WaitUntilAsync(began.AddSeconds(slowSeconds));
+        await rig.Health.ExpectCriticalAsync(Period.Since(known));
+        await rig.Alerts.ExpectOpenAsync(alert);
 
         link.DelaySeconds = 0;
-        var due = new Period(began, Clock.Now.AddSeconds(Failures.AlertSeconds));
-        await rig.Alerts.ExpectFiringAsync(DefaultRule.FailingIo, node, due);
-        await rig.WaitAsync(15);
-        var fault = Period.Since(began);
-        await rig.Health.ExpectCriticalAsync(fault);
-        await rig.Sla.ExpectOutsideAsync(node, fault, "failed");
-        await rig.Alerts.ExpectNoneButAsync(DefaultRule.SilentAgent, DefaultRule.FailingIo);
+        await node.Volume.RemountAsync();
+        await Failures.JudgeRecoveryAsync(rig, node, Period.Since(began), alert);
     }
 
     private static async Task<(Node Node, SlowLink Link)> StartAsync(Rig rig, bool hasPeer)

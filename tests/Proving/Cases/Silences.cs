@@ -6,7 +6,7 @@ namespace Headroom.Proving.Cases;
 internal static class Silences
 {
     /// <summary>A node is offline after 10 s, and the rule waits for two minutes more.</summary>
-    public const int AlertSeconds = 145;
+    private const int AlertSeconds = 145;
 
     private const int SilentSeconds = 150;
 
