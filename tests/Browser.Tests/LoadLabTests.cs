@@ -60,22 +60,22 @@ public sealed class LoadLabTests(Site site) : BrowserTest(site)
     }
 
     [Fact]
-    public async Task A_capacity_search_over_three_agents_gives_no_capacity_for_files_that_fit_in_a_cache()
+    public async Task A_capacity_search_warns_of_files_that_fit_in_a_cache_and_charts_its_trials()
     {
         await OpenFormAsync();
         await Button("Capacity").ClickAsync();
+        // Any disk holds this.
         await Field("Latency limit (ms)").FillAsync("5000");
         await Field("Percentile").SelectOptionAsync("50");
+        await Field("File size (GiB)").FillAsync("0.01");
+        await Expect(Dialog).ToContainTextAsync("This search will give no capacity. The working set");
         await StartAsync(depths: "2", seconds: 1);
-        await ReachAsync(State("Finished"));
 
-        var analysis = await Server.Api.GetAsync($"runs/{new Uri(Page.Url).Segments[^1]}/analysis");
-        var capacity = analysis["capacity"]!;
-        Assert.Null(capacity["iops"]);
-        await Expect(Region("Verdict")).ToContainTextAsync(capacity.Text("verdict"));
+        // How many more trials the search takes depends on the disk's noise.
+        await ReachAsync(Group("Trials").GetByText("depth 2, unthrottled"));
+        await Expect(Group("Trials").GetByText("Held").First).ToBeVisibleAsync();
         await Expect(Region("The search")).ToContainTextAsync("Limit, 5 s");
-        await Expect(Region("The search")).Not.ToContainTextAsync("Capacity:");
-        await Expect(Group("Each agent").GetByRole(AriaRole.Link)).ToHaveCountAsync(3);
+        await Server.Api.PostAsync($"runs/{new Uri(Page.Url).Segments[^1]}/cancel");
     }
 
     [Fact]
