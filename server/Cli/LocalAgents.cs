@@ -25,14 +25,16 @@ internal sealed class LocalAgents(
     private string[] ServerFlags => ["--server", settings.LocalUrl.AbsoluteUri, settings.Certificate is { } own ? $"--fingerprint={own.Fingerprint}" : "--allow-http"];
 
     /// <summary>The agent for this machine, in the cluster "local".</summary>
+    /// <param name="probes">Each as the agent's --probe takes it.</param>
     /// <returns>Null if an admin has revoked it.</returns>
-    public async Task<ChildProgram?> AgentAsync(FileInfo program)
+    public async Task<ChildProgram?> AgentAsync(FileInfo program, params string[] probes)
     {
         const string title = "The agent for this machine";
         var data = Path.Combine(settings.DataFolder, "agent");
         var scratch = Path.Combine(settings.DataFolder, "scratch");
         PrivateFiles.CreateFolder(scratch);
         string[] arguments = ["run", .. ServerFlags, "--data", data, "--probe", $"scratch={scratch}", "--target", $"scratch={scratch}"];
+        arguments = [.. arguments, .. probes.SelectMany(probe => new[] { "--probe", probe })];
         var (known, host) = (await ClusterOfAsync(data), Environment.MachineName);
         var enrolled = known is null
             ? null

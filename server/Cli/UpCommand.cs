@@ -11,6 +11,12 @@ internal sealed class UpCommand : Command
         DefaultValueFactory = _ => Packaged("headroom-agent"),
     };
 
+    private readonly Option<string[]> _probes = new("--probe")
+    {
+        Description = "One more directory whose volume the agent watches. May be repeated.",
+        HelpName = "NAME=DIR",
+    };
+
     private readonly Option<bool> _demo = new("--demo") { Description = "Add simulated clusters." };
     private readonly Option<FileInfo> _simulator = new("--simulator") { Description = "The headroom-simulator program. Implies --demo." };
     private readonly Option<string[]> _scenarios = new("--scenario") { Description = "A cluster to simulate. May be repeated.", DefaultValueFactory = _ => ["a", "c", "lab"] };
@@ -20,6 +26,7 @@ internal sealed class UpCommand : Command
     {
         _scenarios.AcceptOnlyFromAmong([.. LocalAgents.Scenarios.Keys]);
         Add(_agent);
+        Add(_probes);
         Add(_demo);
         Add(_simulator);
         Add(_scenarios);
@@ -31,8 +38,9 @@ internal sealed class UpCommand : Command
         var (agent, simulator, flags) = (Program(_agent, null)!, Program(_simulator, given.GetValue(_demo) ? Packaged("headroom-simulator") : null), given.GetValue(_simulatorFlags) ?? []);
         if (simulator is null && flags is [var flag, ..]) throw new SetupException($"{Input.Quote(flag)} is not a flag of headroom up; see --help.");
         var scenarios = simulator is null ? [] : given.GetValue(_scenarios)!.Distinct();
+        var probes = given.GetValue(_probes) ?? [];
         return ServeCommand.RunAsync(
-            settings, [local => local.AgentAsync(agent), .. scenarios.Select<string, Func<LocalAgents, Task<ChildProgram?>>>(scenario => async local => await local.SimulatorAsync(simulator!, scenario, flags))]);
+            settings, [local => local.AgentAsync(agent, probes), .. scenarios.Select<string, Func<LocalAgents, Task<ChildProgram?>>>(scenario => async local => await local.SimulatorAsync(simulator!, scenario, flags))]);
 
         FileInfo? Program(Option<FileInfo> option, FileInfo? packaged) => (given.GetValue(option) ?? packaged) is { Exists: false } missing
             ? throw new SetupException($"There is no {option.Name.TrimStart('-')} at {missing.FullName}. Name it with {option.Name}.")
