@@ -52,18 +52,20 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
         }
         var volumes = watches[0].Limit.Layer == Layer.Vhd ? (await history.AtAsync(db, clusterId, range.To, cancel)).VolumesByKey() : [];
         var (times, values, alerts) = Play(tracks, buckets, windowTicks, rule.Timing(), volumes);
-        var unjudged = tracks.Where(track => !track.WasJudged && rule.Kind == RuleKind.Latency).Select(track => track.Subject.Name).ToList();
+        var unjudged = tracks.Where(track => track.WindowsWithTooFew > track.WindowsJudged).Select(track => track.Subject.Name).ToList();
 
         string?[] notes =
         [
             total == 0 ? "Nothing that this rule would watch has data in this range." : null,
-            unjudged.Count > 0 ? $"Every window of {Prose.List(unjudged)} had too few I/Os to judge. {Rules.IosNeeded(watches[0].Limit)}" : null,
+            unjudged.Count > 0 ? $"Most windows of {Prose.List(unjudged)} had too few I/Os to judge. {Rules.IosNeeded(watches[0].Limit)}" : null,
             total > count ? $"Only the {count} with the highest peaks, of {total:N0}, were replayed." : null,
             step > 1 ? $"History was judged every {Prose.Duration(step)}, over windows of {Prose.Duration(windowTicks * step)}. The rule itself is judged every second; a shorter range comes closer." : null,
             watches[0].Limit is { Gauge.Mean: null, Layer.HasHistograms: false } ? "The line is the upper edge of the bucket that holds the percentile." : null,
             Rules.BucketNote(watches[0].Limit),
         ];
-        return new(rule.Condition(), step, times, values, total, [.. alerts.Take(MaxAlerts)], alerts.Count, [.. notes.OfType<string>()], cluster.Simulated);
+        return new(
+            rule.Condition(), step, times, values, total, [.. alerts.Take(MaxAlerts)], alerts.Count, [.. notes.OfType<string>()], cluster.Simulated,
+            TooFewIos: unjudged.Count > 0 && unjudged.Count == tracks.Count);
     }
 
     private int StepFor(TimeRange range, int window, int subjects, Retention retention)
@@ -103,7 +105,8 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
                 if (shown < 0) continue;
                 var seen = track.Trail.Window(tick + 1, windowTicks);
                 var verdict = seen is null && track.Limit.Layer == Layer.Load ? Verdict.Within : track.Limit.Judge(seen);
-                track.WasJudged |= verdict is not (Verdict.NoData or Verdict.TooFew or Verdict.Sparse);
+                if (verdict is Verdict.TooFew or Verdict.Sparse) track.WindowsWithTooFew++;
+                else if (verdict != Verdict.NoData) track.WindowsJudged++;
                 var rank = (verdict == Verdict.Breach, seen?.Badness ?? default, track.Means.Window(tick + 1, windowTicks)?.Badness ?? default);
                 // Windows with too few I/Os stay off the chart, or it would cross the limit where the rule saw no breach.
                 if (seen is not null && verdict != Verdict.Sparse && !(rank.CompareTo(worst?.Rank ?? rank) < 0)) worst = (track, index, rank, seen.Value);
@@ -134,8 +137,9 @@ internal sealed class Replay(HeadroomDb db, SampleHistory samples, TopologyHisto
 
         public SubjectState? State { get; set; }
 
-        /// <summary>Whether any of its windows had enough I/Os for a verdict.</summary>
-        public bool WasJudged { get; set; }
+        public int WindowsJudged { get; set; }
+
+        public int WindowsWithTooFew { get; set; }
 
         public double? Value(int index, int windowTicks, Seen seen) => Limit.Trigger == Trigger.Stall || seen.StallUs > Limit.Us
             ? seen.StallUs

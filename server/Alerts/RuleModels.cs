@@ -48,9 +48,10 @@ public sealed record ReplayRequest(RuleDefinition Rule, string? From = null, str
 /// <param name="ValuesUs">The worst subject's figure in each point, as the rule would have seen it.</param>
 /// <param name="Subjects">How many had data.</param>
 /// <param name="Alerts">The first 200 that the rule would have raised.</param>
+/// <param name="TooFewIos">Every subject had too few I/Os to judge in most of its windows.</param>
 public sealed record ReplayAnswer(
     string Condition, int Step, IReadOnlyList<DateTime> Times, IReadOnlyList<double?> ValuesUs, int Subjects, IReadOnlyList<ReplayedAlert> Alerts, int TotalAlerts,
-    IReadOnlyList<string> Notes, bool Simulated);
+    IReadOnlyList<string> Notes, bool Simulated, bool TooFewIos);
 
 /// <param name="ResolvedAt">Null if it would still have been firing at the end.</param>
 public sealed record ReplayedAlert(DateTime FiredAt, DateTime? ResolvedAt, string Subjects);

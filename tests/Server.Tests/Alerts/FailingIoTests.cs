@@ -124,6 +124,8 @@ public class FailingIoTests(TestServer server) : AlertingTests(server)
         Assert.Equal("too_few_ios", view.Text("state"));
         Assert.Contains("too few I/Os to judge", view.Text("note"), StringComparison.Ordinal);
         Assert.Contains("one probe needs over 100 s", view.Text("note"), StringComparison.Ordinal);
+        var replay = await Api.PostAsync($"clusters/{Cluster.Id}/rules/replay", new { rule = view["definition"] });
+        Assert.True((bool)replay["tooFewIos"]!);
         var row = await SlaAsync("statistic=p99.9&direction=write", from, from + 120);
         Assert.Equal(("too_few_ios", 0), (row.Text("verdict"), row.Number("insidePercent")));
         Assert.Equal((120, 120), (row.Number("tooFewSeconds"), row.Number("uncertainSeconds")));

@@ -6416,6 +6416,8 @@ export interface components {
             totalAlerts: number;
             notes: string[];
             simulated: boolean;
+            /** @description Every subject had too few I/Os to judge in most of its windows. */
+            tooFewIos: boolean;
         };
         ReplayRequest: {
             rule: components["schemas"]["RuleDefinition"];
@@ -7374,7 +7376,7 @@ export interface components {
              * @default false
              */
             isCached?: boolean;
-            /** @description The sparse files that it lies in, the nearest first. */
+            /** @description The sparse files and thin pools that it lies in. */
             thinDisks?: null | components["schemas"]["ThinDisk"][];
         };
         /** @description A virtual disk that takes space from another volume as it is written. */

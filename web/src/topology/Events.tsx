@@ -20,7 +20,7 @@ export function Events({ range }: { range: TimeRange }) {
       caption={[isLive(range) && describeRange(range), cut].filter(Boolean).join(" · ")}
       rows={data && toBursts(data.items)}
       error={error}
-      empty="Nothing moved, changed or failed."
+      empty="The topology did not change."
       pageRows={5}
       columns={[
         {

@@ -78,7 +78,7 @@ export function ReplayPanel({ rule }: { rule: RuleDefinition }) {
       title={
         data.totalAlerts
           ? `Would have fired ${["once", "twice"][data.totalAlerts - 1] ?? plural(data.totalAlerts, "time")}`
-          : data.subjects > 0 && data.valuesUs.every((us) => us === null)
+          : data.tooFewIos
             ? "Too few I/Os to judge"
             : "Would not have fired"
       }

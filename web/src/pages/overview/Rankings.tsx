@@ -21,7 +21,19 @@ const exploreLabel = (total = 0) => (total > MOST_ROWS ? `Explore all ${formatCo
 
 type NodeRow = ClusterNode & Pick<SummaryRow, "values" | "stalled">;
 
-const severity = (row: NodeRow) => (row.revoked ? -1 : row.stalled ? 3 : !row.online ? 2 : hasTrouble(row) ? 1 : 0);
+function severity(row: NodeRow) {
+  if (row.revoked) return -1;
+  if (row.values.errors) return 4;
+  if (row.stalled) return 3;
+  if (!row.online) return 2;
+  return hasTrouble(row) ? 1 : 0;
+}
+
+function State({ row }: { row: NodeRow }) {
+  if (row.online && row.values.errors) return <Badge tone="bad">I/O failed</Badge>;
+  if (row.online && row.stalled) return <Badge tone="bad">Had a stall</Badge>;
+  return <NodeBadge node={row} />;
+}
 
 const worstFirst = (a: NodeRow, b: NodeRow) =>
   severity(b) - severity(a) ||
@@ -34,7 +46,7 @@ export function WorstNodes({ range }: { range: TimeRange }) {
   const layer = useLayer(useCluster().headlineLayer);
   const perNode = { groupBy: "node", limit: 1000 } as const;
   const io = useSummary({ layer: layer.name, metrics: METRICS, ...perNode }, range);
-  const probe = useSummary({ layer: "probe", metrics: ["p99_latency_us"], ...perNode }, range);
+  const probe = useSummary({ layer: "probe", metrics: ["p99_latency_us", "errors"], ...perNode }, range);
   const cpu = useSummary({ layer: "cpu", metrics: ["busy_percent"], ...perNode }, range);
 
   const rows = nodes?.map((node): NodeRow => {
@@ -65,11 +77,7 @@ export function WorstNodes({ range }: { range: TimeRange }) {
               </Link>
             ),
           },
-          {
-            title: "State",
-            cell: (row) =>
-              row.stalled && row.online ? <Badge tone="bad">Had a stall</Badge> : <NodeBadge node={row} />,
-          },
+          { title: "State", cell: (row) => <State row={row} /> },
           metricColumn("IOPS", "iops", "iops"),
           MEAN_LATENCY,
           metricColumn("Probe p99", "p99_latency_us", "microseconds"),
