@@ -92,7 +92,7 @@ public class LateFrameTests(TestServer server) : AlertingTests(server)
 
         await ActivatorUtilities.CreateInstance<Evaluator>(Server.App.Services).EvaluateAsync(CancellationToken.None);
         await PassAsync(1, Quick);
-        Assert.Equal(6, told.Count());
+        Assert.Equal(6, told.Length);
         Assert.Equal(told, Receiver.Types);
     }
 

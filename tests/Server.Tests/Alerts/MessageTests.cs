@@ -83,11 +83,11 @@ public class MessageTests(TestServer server) : AlertingTests(server)
         Assert.Equal([201, 409, 409, 409, 409, 409], answers.Select(answer => answer.Status).Order());
     }
 
-    private Task AddVolumeRuleAsync() => AddRuleAsync(
+    private async Task AddVolumeRuleAsync() => await AddRuleAsync(
         new { name = "volumes", layer = "csv", each = "volume", thresholdUs = 5_000, windowSeconds = 1, forSeconds = 0, clearSeconds = 0 });
 
-    private Task SilenceAsync(string name, int seconds) =>
-        Api.PostAsync($"clusters/{Cluster.Id}/silences", new { match = new[] { name }, seconds });
+    private async Task SilenceAsync(string name, int seconds) =>
+        await Api.PostAsync($"clusters/{Cluster.Id}/silences", new { match = new[] { name }, seconds });
 
     private Task SlowAsync(int seconds, params string[] slow)
     {
