@@ -63,7 +63,12 @@ internal sealed class RuleEvaluation
     /// <summary>Judges the subjects that the round did not come across, and leaves the outcome in the rule's row.</summary>
     public void Finish(Observations observations, long second)
     {
-        foreach (var key in _unseen) States.Step(key, observations.OfAbsent(Rule, key), second, _timing);
+        // A diagnosis that is overdue must not cost a finding the minutes that it has stood.
+        var keepsPending = Rule.Kind == RuleKind.Finding && observations.Findings is null;
+        foreach (var key in _unseen.Where(key => !keepsPending || States.IsFiring(key)))
+        {
+            States.Step(key, observations.OfAbsent(Rule, key), second, _timing);
+        }
         States.Prune(second);
 
         // A rule on findings watches one thing, the cluster, however many findings there are.

@@ -1,3 +1,4 @@
+using Headroom.Contracts.Topology;
 using Headroom.Server.Alerts;
 using Microsoft.Extensions.DependencyInjection;
 
@@ -94,6 +95,16 @@ public class LateFrameTests(TestServer server) : AlertingTests(server)
         await PassAsync(1, Quick);
         Assert.Equal(6, told.Length);
         Assert.Equal(told, Receiver.Types);
+    }
+
+    [Fact]
+    public async Task A_finding_that_is_pending_keeps_its_time_through_a_round_without_a_diagnosis()
+    {
+        await A.ReportAsync(Server.Now, new ClusterNode("a", NodeState.Up), new ClusterNode("b", NodeState.Down));
+        await PassAsync(20, stride: 10);
+        await ActivatorUtilities.CreateInstance<Evaluator>(Server.App.Services).EvaluateAsync(CancellationToken.None);
+        await PassAsync(20, stride: 10);
+        Assert.Equal("b is down", Assert.Single(Receiver.All).Data.Text("title"));
     }
 
     [Fact]
