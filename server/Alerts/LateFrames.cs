@@ -1,3 +1,4 @@
+using Headroom.Contracts.Protocol;
 using Headroom.Db.TimeSeries;
 using Headroom.Server.Alerts.Judging;
 
@@ -12,8 +13,8 @@ internal sealed class LateFrames
     /// <summary>Judging again is spread out to about this, so that a node that stays late cannot hold up the rounds.</summary>
     private const int SamplesPerSecond = 50_000;
 
-    /// <summary>For so long after late frames were found, more are expected.</summary>
-    private const int StaysLateSeconds = 15;
+    /// <summary>For so long after late frames were found, more are expected. A slow link brings them in bursts.</summary>
+    private static readonly long StaysLateSeconds = (long)AgentProtocol.LongestSilence.TotalSeconds;
 
     private readonly Dictionary<Guid, SortedSet<long>> _missing = [];
     private readonly Dictionary<Guid, long> _oldestFound = [];

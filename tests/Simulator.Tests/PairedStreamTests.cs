@@ -1,5 +1,4 @@
 using Headroom.Contracts.Load;
-using Headroom.Simulator.Clusters;
 using Headroom.Simulator.Load;
 
 namespace Headroom.Simulator.Tests;

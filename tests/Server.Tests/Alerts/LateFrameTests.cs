@@ -32,6 +32,18 @@ public class LateFrameTests(TestServer server) : AlertingTests(server)
     }
 
     [Fact]
+    public async Task An_alert_is_not_without_data_between_the_bursts_of_a_slow_link()
+    {
+        var start = Server.Now;
+        await PassAsync(DelaySeconds, stride: DelaySeconds);
+        await B.SendAsync(B.Probe(start + 1, ("Volume1", Probes.Failing)));
+        await PassAsync(DelaySeconds, stride: 10);
+        Assert.Equal("firing", Assert.Single(await AlertsAsync()).Text("state"));
+        await PassAsync(90, stride: 45);
+        Assert.Equal("no_data", Assert.Single(await AlertsAsync()).Text("state"));
+    }
+
+    [Fact]
     public async Task A_stall_that_only_a_late_node_saw_on_a_shared_volume_is_told_once()
     {
         var start = Server.Now;
