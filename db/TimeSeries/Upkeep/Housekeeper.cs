@@ -13,10 +13,14 @@ public sealed class Housekeeper(NpgsqlDataSource source, Partitions partitions, 
         await clock.RecordAsync(cancel);
         var seen = clock.Seen();
         var round = new JobRound(cancel);
-        await using var connection = await source.OpenConnectionAsync(cancel);
-        await round.RunAsync("clear the inbox", () => ClearInboxAsync(connection, cancel));
-        await round.RunAsync("work out what to drop", () => TrimAsync(connection, seen, cancel));
+        await using (var first = await source.OpenConnectionAsync(cancel))
+        {
+            await round.RunAsync("clear the inbox", () => ClearInboxAsync(first, cancel));
+            await round.RunAsync("work out what to drop", () => TrimAsync(first, seen, cancel));
+        }
 
+        // A step that failed may have broken its connection.
+        await using var connection = await source.OpenConnectionAsync(cancel);
         var retention = await RetentionRow.ReadAsync(connection, "", cancel);
         (SampleTable Table, long Until)[] dropped =
         [
