@@ -11,7 +11,7 @@ namespace Headroom.Server.Hosting;
 /// <summary>The server's background work. Each chore repeats for ever, whatever became of its last round.</summary>
 internal sealed class Chores(
     Database database, Compactor compactor, Housekeeper housekeeper, RunDriver runs, LiveFeeds feeds, Evaluator rules, Dispatcher webhooks,
-    IServiceScopeFactory scopes, JobHealth health, SteadyClock clock, ILogger<Chores> logger)
+    IServiceScopeFactory scopes, ConnectionPools pools, JobHealth health, SteadyClock clock, ILogger<Chores> logger)
     : BackgroundService
 {
     private static readonly TimeSpan RetryAfter = TimeSpan.FromSeconds(30);
@@ -86,6 +86,8 @@ internal sealed class Chores(
             catch (Exception error)
             {
                 health.Failed(name, error);
+                // People's connections lie idle, so the first request after the outage would be handed a dead one.
+                if (DatabaseTrouble.IsOutage(error)) pools.ForPeople.Clear();
                 if (wait > RetryAfter) wait = RetryAfter;
             }
             await Task.Delay(wait, clock, stop).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
