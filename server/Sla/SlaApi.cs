@@ -71,7 +71,8 @@ internal static class SlaApi
 
         var minutesSince = snapshot.Retention.MinutesFrom(clock.GetUtcNow());
         await new SlaReader(snapshot, limit, maintenance, minutesSince).FillAsync(ledgers, from, to, cancel);
-        var rows = ledgers.Where(ledger => ledger.HasData).Select(ledger => ledger.Row(to - from, objective)).OrderByName(row => row.Name).OrderBy(row => row.BudgetLeftPercent).ToList();
+        var rows = ledgers.Where(ledger => ledger.HasData).Select(ledger => ledger.Row(to - from, objective)).OrderByName(row => row.Name)
+            .OrderByDescending(row => row.Verdict == SlaOutcome.Missed).ThenBy(row => row.BudgetLeftPercent).ToList();
         string?[] notes =
         [
             Rules.BucketNote(limit),

@@ -23,7 +23,7 @@ public sealed record SlaParameters(
     [property: FromQuery(Name = "to"), Description("The end, which is left out. By default now.")]
     string? To = null);
 
-/// <param name="Items">Those with the least budget left come first.</param>
+/// <param name="Items">Those that missed the SLA come first, then those with the least budget left.</param>
 public sealed record SlaAnswer(
     DateTime From, DateTime To, string Layer, string Metric, double ThresholdUs, double ObjectivePercent, IReadOnlyList<SlaRow> Items, int Total,
     IReadOnlyList<string> Notes, bool Simulated);

@@ -35,9 +35,10 @@ function describeBreach({ errors, stalled, worstUs }: Schemas["SlaBreach"]) {
   return `${plural(errors, "failed I/O")}${stalled ? `, stalled ${formatLatency(worstUs)}` : ""}`;
 }
 
-function describeBudget({ verdict, budgetLeftSeconds, budgetLeftPercent }: Row) {
+function describeBudget({ verdict, budgetLeftSeconds, budgetLeftPercent, uncertainSeconds }: Row) {
   if (verdict === "held") return formatQuantity(budgetLeftPercent, "percent");
-  return verdict === "missed" ? `Over by ${formatDuration(-budgetLeftSeconds)}` : UNKNOWN;
+  // Time that was not judged is charged to the budget, but is not known to be over it.
+  return verdict === "missed" ? `Over by ${formatDuration(-budgetLeftSeconds - uncertainSeconds)}` : UNKNOWN;
 }
 
 /** Each volume's time inside a limit, over the page's range: a rule's limit, or one typed here. */
@@ -86,7 +87,7 @@ export function SlaPanel({ source, direction }: { source: string; direction: Dir
 
   const breaches = ({ breaches }: Row) =>
     breaches.map(({ from, to }, i) => (
-      <p key={from}>
+      <p key={from} className="wrap">
         <Link to={view.linkHere(rangeParams({ from: Date.parse(from) - 60_000, to: Date.parse(to) + 60_000 }))}>
           {formatMoment(from)}
         </Link>{" "}
