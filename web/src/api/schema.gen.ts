@@ -7104,7 +7104,7 @@ export interface components {
             thresholdUs: number;
             /** Format: double */
             objectivePercent: number;
-            /** @description Those with the least budget left come first. */
+            /** @description Those that missed the SLA come first, then those with the least budget left. */
             items: components["schemas"]["SlaRow"][];
             /** Format: int32 */
             total: number;
