@@ -37,10 +37,24 @@ export function setSession(session: Session | null) {
   queryClient.removeQueries({ predicate: (query) => query.queryKey[0] !== "session" });
 }
 
+/** Counts up as each replacement of the session's cookie begins and ends, so it is odd during one. */
+let cookieEpoch = 0;
+
+/** Runs a request that replaces the cookie. Others that still carry the old one are refused, which is no sign-out. */
+export async function replaceCookie<T>(send: () => Promise<T>): Promise<T> {
+  cookieEpoch++;
+  try {
+    return await send();
+  } finally {
+    cookieEpoch++;
+  }
+}
+
 export const itemsOf = <T>(page: { items: T[] }) => page.items;
 
 /** The body of a successful answer. Any other outcome throws a sentence to show. */
 export async function unwrap<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
+  const sentIn = cookieEpoch;
   const { data, error, response } = await request.catch(() => {
     throw new ApiError("The server cannot be reached.", 0);
   });
@@ -48,7 +62,7 @@ export async function unwrap<T>(request: Promise<{ data?: T; error?: unknown; re
   if (response.ok) return data as T;
   if (response.status === 401) {
     singleSignOnPath ??= response.headers.get("Link")?.match(/^<(\/[\w/]+)>/)?.[1];
-    setSession(null);
+    if (sentIn === cookieEpoch && cookieEpoch % 2 === 0) setSession(null);
   }
   const problem = error as { detail?: string; title?: string } | undefined;
   throw new ApiError(problem?.detail ?? problem?.title ?? `The server answered ${response.status}.`, response.status);

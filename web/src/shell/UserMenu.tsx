@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { KeyRound, LogOut } from "lucide-react";
 import { useState } from "react";
-import { api, queryClient, unwrap } from "../api/client";
+import { api, queryClient, replaceCookie, unwrap } from "../api/client";
 import type { Session } from "../api/types";
 import { capitalise } from "../format/quantity";
 import { NewPasswordFields, readNewPassword } from "../pages/access/NewPassword";
@@ -66,10 +66,12 @@ export function UserMenu({ session }: { session: Session }) {
           submitLabel="Change password"
           onClose={() => setChangingPassword(false)}
           onSubmit={async (field) =>
-            unwrap(
-              api.PUT("/api/v1/session/password", {
-                body: { currentPassword: field("current"), newPassword: readNewPassword(field) },
-              }),
+            replaceCookie(() =>
+              unwrap(
+                api.PUT("/api/v1/session/password", {
+                  body: { currentPassword: field("current"), newPassword: readNewPassword(field) },
+                }),
+              ),
             )
           }
         >
