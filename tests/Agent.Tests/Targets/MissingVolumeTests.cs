@@ -20,15 +20,16 @@ public sealed class MissingVolumeTests : IDisposable
         TargetOptions[] targets = [new("p", probed, Probed: true, false), new("l", loaded, false, TakesLoad: true)];
         await using var agent = new RunningAgent(RunningAgent.Options(server, _folder) with { Targets = targets });
 
-        await Eventually.True(() => server.Readings(Layer.Probe).Length > 0 && server.Status?.Problem is not null);
-        Assert.Equal($"Cannot use {loaded} for 'l': it does not exist.", server.Status!.Problem);
-        Assert.Equal($"Cannot use {probed} for 'p': it does not exist.", server.Status.Targets[0].Problem);
+        // The first status may be from before the probe's first try, and then tells of the probed folder instead.
+        await Eventually.True(() => server.Status?.Problem == $"Cannot use {loaded} for 'l': it does not exist.");
+        await Eventually.True(() => server.Status!.Targets[0].Problem == $"Cannot use {probed} for 'p': it does not exist.");
+        await Eventually.True(() => server.Readings(Layer.Probe).Length > 0);
 
         Directory.CreateDirectory(probed);
         Directory.CreateDirectory(loaded);
         await Eventually.True(() => server.Readings(Layer.Probe)[^1].Only()[IoColumn.Reads] > 0);
-        await Eventually.True(() => server.Status.Targets.All(target => target is { FreeBytes: > 0, SizeBytes: > 0 }));
-        Assert.Null(server.Status.Problem);
+        await Eventually.True(() => server.Status!.Targets.All(target => target is { FreeBytes: > 0, SizeBytes: > 0 }));
+        await Eventually.True(() => server.Status!.Problem is null);
         var rows = server.Readings(Layer.Probe).Select(reading => reading.Rows.Single());
         Assert.All(rows, row => Assert.Equal(row.Entity.Name == probed, row.Sample[IoColumn.Errors] > 0));
     }
