@@ -9,7 +9,7 @@ public sealed class EveryPageTests(Site site) : BrowserTest(site)
         ("/clusters", "Look at first"), ("/import", "What can be imported"), ("/breakdown", "Find a VM, share or volume"), ("/balance", "Nothing to balance"),
         ("/settings/agents", "Clock offset"), ("/settings/clusters", "Nodes online"), ("/settings/people", "Who can sign in"),
         ("/alerts", "History"), ("/alerts/rules", "Stalled I/O"), ("/alerts/silences", "New silence"), ("/settings/webhooks", "New webhook"),
-        ("/settings/storage", "When full"), ("/settings/tokens", "New token"), ("/settings/audit", "cluster.create"), ("/nowhere", "There is no such page"),
+        ("/settings/storage", "When full"), ("/settings/tokens", "New token"), ("/settings/audit", "user.create"), ("/nowhere", "There is no such page"),
     ];
 
     [Fact]
